@@ -1,0 +1,56 @@
+package dev.paddock.error;
+
+/** What went wrong, for programs to branch on. A code's name never changes once released. */
+public enum ErrorCode {
+    /** An archive is damaged, or holds an entry that is not allowed. */
+    BAD_ARCHIVE(Fault.USER),
+    /** The files hold no model, more than one, or only part of one. */
+    BAD_MODEL_FILES(Fault.USER),
+    /** A program file is damaged or contradicts itself. */
+    BAD_PROGRAM(Fault.USER),
+    /** A parameter file is damaged or does not fit the program. */
+    BAD_PARAMETERS(Fault.USER),
+    /** The program needs an operator, or a form of one, that the engine lacks. */
+    UNSUPPORTED_OPERATOR(Fault.USER),
+    /** A setting is unknown, malformed, or names something that is not there. */
+    BAD_SETTINGS(Fault.USER),
+    /** An output depends on an input that was not chosen. */
+    MISSING_FEED(Fault.USER),
+    /** An operator was given a type, shape or value that it cannot take. */
+    BAD_OPERAND(Fault.USER),
+    /** A request's tensors do not fit the model's signature. */
+    BAD_INPUT(Fault.USER),
+    /** A request is malformed. */
+    BAD_REQUEST(Fault.USER),
+    /** No such model, version or route. */
+    NOT_FOUND(Fault.USER),
+    /** Something is larger than a limit allows; trying again will not help. */
+    TOO_LARGE(Fault.USER),
+    /** The device that was asked for is not there. */
+    DEVICE_UNAVAILABLE(Fault.USER),
+    /** A run did not end in the time that it was given. */
+    DEADLINE_EXCEEDED(Fault.RESOURCE),
+    /** A queue or the memory budget is full for now. */
+    OVERLOADED(Fault.RESOURCE),
+    /** The model or the server cannot answer for now. */
+    UNAVAILABLE(Fault.RESOURCE),
+    /** A fault of Paddock's own. */
+    INTERNAL(Fault.INTERNAL);
+
+    /** Who can mend an error. */
+    public enum Fault {
+        USER,
+        RESOURCE,
+        INTERNAL
+    }
+
+    private final Fault fault;
+
+    ErrorCode(Fault fault) {
+        this.fault = fault;
+    }
+
+    public Fault fault() {
+        return fault;
+    }
+}

@@ -1,0 +1,5 @@
+/** Element types and dense tensors. Part of the public API. */
+@NullMarked
+package dev.paddock.tensor;
+
+import org.jspecify.annotations.NullMarked;
