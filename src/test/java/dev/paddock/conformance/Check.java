@@ -77,7 +77,8 @@ public final class Check {
             Check check = new Check(new Examiner(engine, scratch), trace);
             for (Path folder : folders) {
                 Case subject = new Case(folder);
-                if (operator.isEmpty() || Case.strings(subject.facts().path("ops")).contains(operator)) {
+                if (operator.isEmpty()
+                        || Case.strings(subject.facts().path("ops")).contains(operator)) {
                     check.run(folder, subject);
                 }
             }

@@ -70,8 +70,8 @@ final class Examiner {
 
     private static void compare(String place, Tensor got, JsonNode entry, Tensor want) {
         if (got.dtype() != want.dtype() || !Arrays.equals(got.shape(), Case.shape(entry))) {
-            throw new AssertionError(
-                    "%s: expected %s %s, got %s".formatted(place, want.dtype(), Arrays.toString(Case.shape(entry)), got));
+            throw new AssertionError("%s: expected %s %s, got %s"
+                    .formatted(place, want.dtype(), Arrays.toString(Case.shape(entry)), got));
         }
         Distance distance = Distance.between(got, Case.stride(entry), want);
         double tolerance = entry.get("tolerance").asDouble();
