@@ -26,6 +26,11 @@ import java.util.Map;
  *       tensor that a right program never reads.
  * </ul>
  *
+ * <p>A {@code conditional_block} without {@code is_scalar_condition} also has its {@code Input}, whose tensors must all
+ * have elements for it to run. An operator that works in place is read as if it did not: later operators use its result.
+ * A ProgramDesc operator that changes only part of its output takes that variable's last value as one more operand, in
+ * {@link #ARRAY} for {@code write_to_array}.
+ *
  * @param name the name in the file, less the prefix of PIR's builtin and Paddle dialects. PIR's builtin {@code combine},
  *     {@code split} and {@code slice} are {@code builtin.combine} and so on, and other dialects keep a prefix too
  */
@@ -39,6 +44,7 @@ public record Operation(
     public static final String CONDITION = "condition";
     public static final String VALUES = "values";
     public static final String UNSET = "builtin.unset";
+    public static final String ARRAY = "Array";
 
     public Operation {
         operands = Collections.unmodifiableMap(new LinkedHashMap<>(operands));
@@ -53,6 +59,10 @@ public record Operation(
 
     public List<Variable> result(String slot) {
         return results.getOrDefault(slot, List.of());
+    }
+
+    public boolean isLoop() {
+        return name.equals("while") && !blocks.isEmpty();
     }
 
     public List<Variable> allOperands() {

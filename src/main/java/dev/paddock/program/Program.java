@@ -1,5 +1,6 @@
 package dev.paddock.program;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -13,5 +14,19 @@ public record Program(
         parameters = List.copyOf(parameters);
         operations = List.copyOf(operations);
         outputs = List.copyOf(outputs);
+    }
+
+    /** Every operation, those in nested blocks too, each before the ones that it holds. */
+    public List<Operation> allOperations() {
+        List<Operation> all = new ArrayList<>();
+        collect(operations, all);
+        return all;
+    }
+
+    private static void collect(List<Operation> operations, List<Operation> all) {
+        for (Operation operation : operations) {
+            all.add(operation);
+            operation.blocks().forEach(block -> collect(block.operations(), all));
+        }
     }
 }

@@ -1,0 +1,140 @@
+package dev.paddock.format;
+
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.format.StoredProgram.Saved;
+import dev.paddock.format.StoredProgram.Weight;
+import dev.paddock.program.Declared;
+import dev.paddock.program.Parameter;
+import dev.paddock.program.Program;
+import dev.paddock.program.Variable;
+import dev.paddock.program.Verifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A saved model, found among its files and read. Its parameters stay in their files until they are asked for. */
+public final class SavedModel implements AutoCloseable {
+    private final Unpacker unpacker;
+    private final List<Found> files;
+    private final Found programFile;
+    private final Map<String, StoredTensor> tensors;
+    private final Program program;
+
+    private SavedModel(Unpacker unpacker, List<Found> files, Found programFile) {
+        this.unpacker = unpacker;
+        this.files = files;
+        this.programFile = programFile;
+        StoredProgram stored = ProgramFinder.read(programFile);
+        this.tensors = new WeightFinder(programFile, stored.weights(), files).find();
+        try {
+            this.program = SsaBuilder.build(stored, parameters(stored.weights(), tensors, programFile));
+            Verifier.fault(program).ifPresent(fault -> {
+                throw new Malformed(fault);
+            });
+        } catch (Malformed e) {
+            throw Refusals.badProgram(programFile.name(), e.getMessage(), e);
+        }
+    }
+
+    /**
+     * Reads the one model that the files hold, recognising each by its content.
+     *
+     * @param scratchFolder archives are unpacked into a new folder inside it. A failure leaves nothing there
+     */
+    public static SavedModel open(List<SourceFile> files, Path scratchFolder) {
+        return open(files, scratchFolder, Limits.DEFAULT);
+    }
+
+    /** Reads the model in a folder or an archive, or a program with its parameters beside it. */
+    public static SavedModel open(Path path, Path scratchFolder) {
+        if (Files.isDirectory(path)) {
+            return open(Folders.list(path, Integer.MAX_VALUE, Limits.DEFAULT.files()), scratchFolder);
+        }
+        Found named = Found.inspect(new SourceFile(String.valueOf(path.getFileName()), path));
+        if (!named.content().isProgram()) {
+            return open(List.of(named.file()), scratchFolder);
+        }
+        Path folder = Objects.requireNonNull(path.toAbsolutePath().getParent());
+        List<Found> beside = Folders.list(folder, 1, Limits.DEFAULT.files()).stream()
+                .filter(file -> Files.isReadable(file.content()))
+                .map(Found::inspect)
+                .toList();
+        return new SavedModel(new Unpacker(scratchFolder, Limits.DEFAULT), beside, named);
+    }
+
+    static SavedModel open(List<SourceFile> given, Path scratchFolder, Limits limits) {
+        Unpacker unpacker = new Unpacker(scratchFolder, limits);
+        try {
+            List<Found> files = unpacker.unpack(given);
+            List<Found> programs = ProgramFinder.find(files);
+            try {
+                return new SavedModel(unpacker, files, programs.get(0));
+            } catch (PaddockException e) {
+                // Saved in both formats, a model has one parameter file, which may fit only the one saved last.
+                if (programs.size() == 1 || e.code() != ErrorCode.BAD_PARAMETERS) {
+                    throw e;
+                }
+                return new SavedModel(unpacker, files, programs.get(1));
+            }
+        } catch (RuntimeException | Error e) {
+            unpacker.close();
+            throw e;
+        }
+    }
+
+    /** The program as it was saved. A parameter that a checkpoint lacks is refused only when its data is read. */
+    public Program program() {
+        return program;
+    }
+
+    /** A file such as {@code inference.yml}, whatever its case: the one beside the program, or else the nearest. */
+    public Optional<SourceFile> companion(String baseName) {
+        return files.stream()
+                .filter(file -> file.baseName().equalsIgnoreCase(baseName))
+                .min(Comparator.comparing((Found file) -> !file.folder().equals(programFile.folder()))
+                        .thenComparing(file -> !file.folder().startsWith(programFile.folder()))
+                        .thenComparing(file -> file.folder().length()))
+                .map(Found::file);
+    }
+
+    /** Deletes what was unpacked. Parameters and companions cannot be read afterwards. */
+    @Override
+    public void close() {
+        unpacker.close();
+    }
+
+    private static List<Parameter> parameters(List<Weight> weights, Map<String, StoredTensor> tensors, Found program) {
+        List<Parameter> parameters = new ArrayList<>();
+        for (Weight weight : weights) {
+            String name = weight.name();
+            Variable declared = weight.write().value();
+            StoredTensor tensor = tensors.get(name);
+            if (tensor != null) {
+                Declared stored = new Declared.Dense(tensor.dtype(), tensor.dims(), 0);
+                parameters.add(new Parameter(name, declared.withType(stored), tensor::read));
+            } else if (weight.saved() != Saved.SOMETIMES) {
+                if (!(weight.type() instanceof Declared.Dense)) {
+                    throw new Malformed("parameter '%s' is not a tensor of a known type".formatted(name));
+                }
+                parameters.add(new Parameter(name, declared, () -> {
+                    throw absent(name, program);
+                }));
+            }
+        }
+        return parameters;
+    }
+
+    private static PaddockException absent(String parameter, Found program) {
+        return new PaddockException(
+                ErrorCode.BAD_PARAMETERS,
+                "The program '%s' needs parameter '%s', which is not among the saved ones."
+                        .formatted(program.name(), parameter),
+                "Use the weights that were saved with this program, or choose outputs that do not need it.");
+    }
+}
