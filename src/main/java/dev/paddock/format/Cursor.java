@@ -13,7 +13,7 @@ final class Cursor implements Closeable {
     private final FileChannel channel;
     private final long size;
     private final ByteBuffer buffer =
-            ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN).limit(0);
+            ByteBuffer.allocate(1 << 14).order(ByteOrder.LITTLE_ENDIAN).limit(0);
     private long position;
 
     Cursor(Path file) throws IOException {
@@ -59,6 +59,11 @@ final class Cursor implements Closeable {
         require(count);
         buffer.position(buffer.position() + (int) Math.min(count, buffer.remaining()));
         position += count;
+    }
+
+    void seek(long offset) {
+        buffer.limit(0);
+        position = offset;
     }
 
     private ByteBuffer take(int count) throws IOException {

@@ -46,10 +46,6 @@ final class Message {
         return new Message(fields);
     }
 
-    boolean has(int number) {
-        return fields.stream().anyMatch(field -> field.number == number);
-    }
-
     long integer(int number, long otherwise) {
         return last(integers(number), otherwise);
     }

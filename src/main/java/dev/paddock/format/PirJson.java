@@ -18,6 +18,7 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The vocabulary of PIR's JSON: names, value numbers, types and attributes. */
 final class PirJson {
@@ -150,6 +151,20 @@ final class PirJson {
                 .map(size -> Math.max(-1, integer(size)))
                 .toList();
         return new Declared.Dense(dtype, dims, payload.path(3).size());
+    }
+
+    static ObjectNode denseType(Declared.Dense type) {
+        String element = ELEMENT_TYPES.entrySet().stream()
+                .filter(entry -> entry.getValue() == type.dtype() && !entry.getKey().equals("t_index"))
+                .findFirst()
+                .orElseThrow()
+                .getKey();
+        return tagged("0.t_dtensor", List.of(Map.of("#", "0." + element), type.dims(), "NCHW", List.of(), 0));
+    }
+
+    /** A type or an attribute's value. */
+    static ObjectNode tagged(String tag, Object payload) {
+        return MAPPER.createObjectNode().put("#", tag).set("D", MAPPER.valueToTree(payload));
     }
 
     static Map<String, Object> attributes(JsonNode op, String key) {

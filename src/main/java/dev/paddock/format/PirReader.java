@@ -67,6 +67,7 @@ final class PirReader {
             switch (name) {
                 case "builtin.parameter" -> parameter(op);
                 case "data", "feed" -> input(op);
+                case StoredProgram.FETCH -> operators.add(fetch(op, origin));
                 case "cf.yield" -> results = present(operands(op, origin), origin);
                 default -> operators.add(operator(op, name, origin, depth));
             }
@@ -111,6 +112,15 @@ final class PirReader {
         throw new Malformed("'%s' has no value".formatted(name));
     }
 
+    private Op fetch(JsonNode op, Origin origin) {
+        List<Cell> operands = present(operands(op, origin), origin);
+        if (!operands.isEmpty()) {
+            PirJson.results(op).forEach(result -> define(result, 0, operands.get(0)));
+        }
+        return new Op(
+                StoredProgram.FETCH, Map.of("0", operands), Map.of(), PirJson.attributes(op, "A"), List.of(), origin);
+    }
+
     private Op operator(JsonNode op, String name, Origin origin, int depth) {
         List<@Nullable Cell> operands = operands(op, origin);
         Map<String, Object> attributes = PirJson.attributes(op, "A");
@@ -118,7 +128,7 @@ final class PirReader {
         if (CONTROL_FLOW.contains(name)) {
             return controlFlow(op, name, operands, attributes, origin, depth);
         }
-        // The regions of an operator that we do not know are skipped, as the operator will be refused or pruned.
+        // An unknown operator will be refused or pruned, so its regions are read only to keep the blocks' numbers.
         PirJson.list(op, "regions").forEach(region -> body(PirJson.blockOf(region), depth + 1));
         Map<String, List<Cell>> operandSlots = new LinkedHashMap<>();
         for (int i = 0; i < operands.size(); i++) {
@@ -127,13 +137,14 @@ final class PirReader {
                 operandSlots.put(String.valueOf(i), List.of(operand));
             }
         }
-        int overwritten = name.equals(StoredProgram.FETCH) ? 0 : InPlace.overwrittenOperand(name);
-        Cell shared = overwritten >= 0 && overwritten < operands.size() ? operands.get(overwritten) : null;
+        Map<Integer, Integer> inPlace = InPlace.operandsByResult(name);
         Map<String, List<Write>> resultSlots = new LinkedHashMap<>();
         int position = 0;
         for (JsonNode result : PirJson.results(op)) {
             if (PirJson.number(result) != 0) {
-                resultSlots.put(String.valueOf(position), List.of(define(result, depth, position == 0 ? shared : null)));
+                int operand = inPlace.getOrDefault(position, operands.size());
+                Cell shared = operand < operands.size() ? operands.get(operand) : null;
+                resultSlots.put(String.valueOf(position), List.of(define(result, depth, shared)));
             }
             position++;
         }
@@ -160,8 +171,14 @@ final class PirReader {
         if (bodies.isEmpty()) {
             throw new Malformed("operator %s has no blocks".formatted(origin));
         }
+        if (name.equals("while")) {
+            bodies.set(0, InPlace.shareArguments(slots.getOrDefault(VALUES, List.of()), bodies.get(0), origin));
+        }
         List<Write> results = new ArrayList<>();
-        PirJson.results(op).forEach(result -> results.add(define(result, depth, null)));
+        for (JsonNode result : PirJson.results(op)) {
+            int position = results.size() + (name.equals("while") ? 1 : 0);
+            results.add(define(result, depth, InPlace.alwaysYielded(bodies, position, depth)));
+        }
         return new Op(name, slots, Map.of(VALUES, results), attributes, bodies, origin);
     }
 

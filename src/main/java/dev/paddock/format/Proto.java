@@ -12,11 +12,8 @@ final class Proto {
     static final int PROGRAM_VERSION = 4;
     static final int VERSION_NUMBER = 1;
 
-    static final int BLOCK_INDEX = 1;
-    static final int BLOCK_PARENT = 2;
     static final int BLOCK_VARS = 3;
     static final int BLOCK_OPS = 4;
-    static final int BLOCK_FORWARD = 5;
 
     static final int VAR_NAME = 1;
     static final int VAR_TYPE = 2;

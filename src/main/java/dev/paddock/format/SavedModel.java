@@ -7,6 +7,7 @@ import dev.paddock.format.StoredProgram.Weight;
 import dev.paddock.program.Declared;
 import dev.paddock.program.Parameter;
 import dev.paddock.program.Program;
+import dev.paddock.program.Surgery;
 import dev.paddock.program.Variable;
 import dev.paddock.program.Verifier;
 import java.nio.file.Files;
@@ -103,6 +104,17 @@ public final class SavedModel implements AutoCloseable {
                 .map(Found::file);
     }
 
+    /**
+     * Writes a program that {@link Surgery#prepare} made of this one, in the format that this one has, as {@code
+     * inference.json} or {@code inference.pdmodel}. Its parameters, if it has any, go to {@code inference.pdiparams}.
+     *
+     * @param folder is made if it is missing; files of those names in it are replaced, once both are complete
+     * @return the files, the program first
+     */
+    public List<Path> export(Program prepared, Path folder) {
+        return new Exporter(programFile.file(), program, tensors).export(prepared, folder);
+    }
+
     /** Deletes what was unpacked. Parameters and companions cannot be read afterwards. */
     @Override
     public void close() {
@@ -123,18 +135,18 @@ public final class SavedModel implements AutoCloseable {
                     throw new Malformed("parameter '%s' is not a tensor of a known type".formatted(name));
                 }
                 parameters.add(new Parameter(name, declared, () -> {
-                    throw absent(name, program);
+                    throw absent(name, program.name());
                 }));
             }
         }
         return parameters;
     }
 
-    private static PaddockException absent(String parameter, Found program) {
+    static PaddockException absent(String parameter, String program) {
         return new PaddockException(
                 ErrorCode.BAD_PARAMETERS,
                 "The program '%s' needs parameter '%s', which is not among the saved ones."
-                        .formatted(program.name(), parameter),
+                        .formatted(program, parameter),
                 "Use the weights that were saved with this program, or choose outputs that do not need it.");
     }
 }

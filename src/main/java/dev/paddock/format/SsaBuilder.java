@@ -80,7 +80,7 @@ final class SsaBuilder {
             for (Body body : op.bodies()) {
                 for (Op inner : body.operators()) {
                     cells.addAll(overwrittenBy(inner, depth + 1));
-                    inner.results().values().forEach(writes -> writes.forEach(write -> cells.add(write.cell())));
+                    inner.results().values().forEach(writes -> writes.forEach(write -> cells.add(write.cell().storage())));
                 }
             }
             known = cells.stream().filter(cell -> cell.depth <= depth).toList();
@@ -126,32 +126,36 @@ final class SsaBuilder {
 
         private void addControlFlow(Op op, Map<String, List<Variable>> operands) {
             boolean loop = op.name().equals("while");
-            List<Cell> carried = overwrittenBy(op, depth);
+            List<Write> listed = op.results().getOrDefault(VALUES, List.of());
+            List<Cell> listedCells =
+                    listed.stream().map(write -> write.cell().storage()).toList();
+            Set<Cell> unlisted = new LinkedHashSet<>(overwrittenBy(op, depth));
+            List<Cell> changed = List.copyOf(unlisted);
+            List<Variable> onEntry = read(changed, op.origin());
+            listedCells.forEach(unlisted::remove);
+            List<Cell> carried = List.copyOf(unlisted);
+            bind(changed, onEntry);
             List<Variable> before = read(carried, op.origin());
             if (loop) {
                 operands.put(VALUES, joined(operands.getOrDefault(VALUES, List.of()), before));
             }
             List<Block> blocks = new ArrayList<>();
             for (Body body : op.bodies()) {
-                List<Variable> arguments = write(body.arguments());
-                if (loop) {
-                    arguments = joined(arguments, renew(carried, before));
-                } else {
-                    bind(carried, before);
-                }
+                bind(changed, onEntry);
+                List<Variable> arguments = joined(write(body.arguments()), loop ? renew(carried, before) : List.of());
                 Scope inner = new Scope(depth + 1);
                 body.operators().forEach(inner::add);
                 List<Variable> results = inner.read(joined(body.results(), carried), op.origin());
                 blocks.add(new Block(arguments, inner.operations, results));
             }
             List<Variable> after = renew(carried, before);
-            List<Variable> values = joined(write(op.results().getOrDefault(VALUES, List.of())), after);
+            List<Variable> values = joined(write(listed), after);
             operations.add(
                     new Operation(op.name(), operands, Map.of(VALUES, values), op.attributes(), blocks, op.origin()));
         }
 
         private List<Variable> read(List<Cell> cells, Origin reader) {
-            return cells.stream().map(cell -> read(cell, reader)).toList();
+            return cells.stream().map(cell -> read(cell.storage(), reader)).toList();
         }
 
         private Variable read(Cell cell, Origin reader) {
@@ -170,7 +174,7 @@ final class SsaBuilder {
     }
 
     private List<Variable> write(List<Write> writes) {
-        writes.forEach(write -> current.put(write.cell(), write.value()));
+        writes.forEach(write -> current.put(write.cell().storage(), write.value()));
         return writes.stream().map(Write::value).toList();
     }
 
@@ -181,11 +185,12 @@ final class SsaBuilder {
     }
 
     private Variable successor(Variable value) {
-        if (!pir) {
-            return value.withType(value.type());
-        }
-        String number = value.aliases().isEmpty() ? value.name() : value.aliases().get(0);
-        return new Variable(number.endsWith(CHANGED) ? number : number + CHANGED, value.type());
+        return pir ? new Variable(numberOf(value) + CHANGED, value.type()) : value.withType(value.type());
+    }
+
+    /** The {@code %N} under which Paddle finds a value of a PIR program. */
+    static String numberOf(Variable value) {
+        return (value.aliases().isEmpty() ? value.name() : value.aliases().get(0)).replace(CHANGED, "");
     }
 
     private void bind(List<Cell> cells, List<Variable> values) {

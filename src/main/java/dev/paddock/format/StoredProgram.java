@@ -24,12 +24,23 @@ record StoredProgram(Dialect dialect, List<Write> inputs, List<Weight> weights, 
         final String name;
         final Declared type;
         final int depth;
+        private Cell storage = this;
 
         /** The {@code depth} of the top block's cells is 0. */
         Cell(String name, Declared type, int depth) {
             this.name = name;
             this.type = type;
             this.depth = depth;
+        }
+
+        /** Makes this another name for a cell of an outer block, also where it has been used already. */
+        void shareWith(Cell outer) {
+            storage = outer.storage();
+        }
+
+        /** The cell that really holds the value. */
+        Cell storage() {
+            return storage.equals(this) ? this : storage.storage();
         }
     }
 

@@ -87,9 +87,8 @@ final class TensorRecords {
 
     private static boolean fits(List<Long> declared, List<Long> stored) {
         if (declared.size() != stored.size()) {
-            // Releases before 2.5 had no 0-D tensors, and wrote [] and [1] for the same thing.
-            return (declared.isEmpty() && stored.equals(List.of(1L)))
-                    || (stored.isEmpty() && declared.equals(List.of(1L)));
+            // Releases before 2.5 wrote [] and [1] for the same thing, and the quantiser declares [1, n] scales as [n].
+            return withoutOnes(declared).equals(withoutOnes(stored));
         }
         for (int axis = 0; axis < declared.size(); axis++) {
             if (declared.get(axis) >= 0 && !declared.get(axis).equals(stored.get(axis))) {
@@ -97,6 +96,10 @@ final class TensorRecords {
             }
         }
         return true;
+    }
+
+    private static List<Long> withoutOnes(List<Long> dims) {
+        return dims.stream().filter(size -> size != 1).toList();
     }
 
     private static StoredTensor header(SourceFile file, Cursor in, String name) throws IOException {

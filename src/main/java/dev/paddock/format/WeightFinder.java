@@ -54,7 +54,7 @@ final class WeightFinder {
             return theOneThatFits(combined, this::combined);
         }
         if (!pickles.isEmpty() && taken.isEmpty()) {
-            return theOneThatFits(pickles, file -> combined(file));
+            return theOneThatFits(pickles, this::checkpoint);
         }
         throw missing(lacking, !taken.isEmpty());
     }
@@ -138,6 +138,16 @@ final class WeightFinder {
         }
     }
 
+    private Map<String, StoredTensor> checkpoint(Found file) {
+        if (file.content() == Content.TENSORS) {
+            return combined(file);
+        }
+        if (file.content() != Content.PICKLE) {
+            throw wrongContent(file);
+        }
+        return Checkpoint.index(file.file(), weights);
+    }
+
     private static Map<String, StoredTensor> records(Found file, List<Weight> expected) {
         // What is unknown may be a header that was cut short, which the reader explains better.
         if (file.content() != Content.TENSORS && file.content() != Content.UNKNOWN) {
@@ -146,7 +156,7 @@ final class WeightFinder {
         return TensorRecords.index(file.file(), expected);
     }
 
-    static PaddockException wrongContent(Found file) {
+    private static PaddockException wrongContent(Found file) {
         return new PaddockException(
                 ErrorCode.BAD_PARAMETERS,
                 "The parameter file '%s' is %s.".formatted(file.name(), file.content().description),

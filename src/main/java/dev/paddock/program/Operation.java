@@ -46,6 +46,12 @@ public record Operation(
     public static final String UNSET = "builtin.unset";
     public static final String ARRAY = "Array";
 
+    /**
+     * Stands for a tensor that a loop overwrites through another name on its first pass only, which values cannot
+     * express. {@link Surgery} refuses a program that reads one, so no prepared program holds this operator.
+     */
+    public static final String CLOBBERED = "builtin.clobbered";
+
     public Operation {
         operands = Collections.unmodifiableMap(new LinkedHashMap<>(operands));
         results = Collections.unmodifiableMap(new LinkedHashMap<>(results));

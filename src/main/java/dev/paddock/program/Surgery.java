@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** Turns a program as it was saved into the one that is served. */
@@ -36,16 +37,13 @@ public final class Surgery {
         Program cut = Verifier.verify(cut(frozen, chosen, wanted, shapes), "after cutting");
         Program pruned = Verifier.verify(Pruner.prune(cut), "after pruning");
         requireFed(pruned, frozen.inputs());
+        requireNothingClobbered(pruned);
         return pruned;
     }
 
-    private interface Finder {
-        Variable find(String reference);
-    }
-
-    private static List<Port> ports(Map<String, String> setting, Finder finder) {
+    private static List<Port> ports(Map<String, String> setting, Function<String, Variable> finder) {
         return setting.entrySet().stream()
-                .map(entry -> new Port(entry.getKey(), finder.find(entry.getValue())))
+                .map(entry -> new Port(entry.getKey(), finder.apply(entry.getValue())))
                 .toList();
     }
 
@@ -135,6 +133,18 @@ public final class Surgery {
                                                 ? opaque.description()
                                                 : "a list of tensors"),
                         "Choose dense tensors with the 'inputs' setting.");
+            }
+        }
+    }
+
+    private static void requireNothingClobbered(Program pruned) {
+        for (Operation operation : pruned.allOperations()) {
+            if (operation.name().equals(Operation.CLOBBERED)) {
+                throw new PaddockException(
+                        ErrorCode.UNSUPPORTED_OPERATOR,
+                        "Operator %s changes a tensor in place and then replaces it, while the program also reads it under another name."
+                                .formatted(operation.origin()),
+                        "Clone the tensor before the loop, and export the model again.");
             }
         }
     }
