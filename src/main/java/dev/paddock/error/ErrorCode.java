@@ -22,6 +22,10 @@ public enum ErrorCode {
     BAD_INPUT(Fault.USER),
     /** A request is malformed. */
     BAD_REQUEST(Fault.USER),
+    /** The route does not take the request's method. */
+    METHOD_NOT_ALLOWED(Fault.USER),
+    /** The route does not take a body of this type or encoding. */
+    UNSUPPORTED_MEDIA_TYPE(Fault.USER),
     /** No such model, version or route. */
     NOT_FOUND(Fault.USER),
     /** Something is larger than a limit allows; trying again will not help. */
@@ -34,6 +38,8 @@ public enum ErrorCode {
     OVERLOADED(Fault.RESOURCE),
     /** The model or the server cannot answer for now. */
     UNAVAILABLE(Fault.RESOURCE),
+    /** The data folder cannot be read or written, as when its disk is full. */
+    STORAGE_FAILED(Fault.RESOURCE),
     /** A fault of Paddock's own. */
     INTERNAL(Fault.INTERNAL);
 

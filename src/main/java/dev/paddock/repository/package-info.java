@@ -1,0 +1,5 @@
+/** Models, versions and their files, durably. */
+@NullMarked
+package dev.paddock.repository;
+
+import org.jspecify.annotations.NullMarked;
