@@ -1,0 +1,88 @@
+package dev.paddock.inference;
+
+import dev.paddock.engine.Model;
+import dev.paddock.engine.NamedTensor;
+import dev.paddock.engine.RunOptions;
+import dev.paddock.engine.TensorSpec;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.repository.StoredVersion;
+import dev.paddock.scheduler.Deadline;
+import dev.paddock.scheduler.DeviceScheduler;
+import dev.paddock.scheduler.Job;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Answers a request: leases the version, has the transport decode, checks, queues and waits. */
+public final class InferenceService {
+    private final ModelRegistry registry;
+    private final DeviceScheduler scheduler;
+    private final Duration timeLimit;
+
+    public InferenceService(ModelRegistry registry, DeviceScheduler scheduler, Duration timeLimit) {
+        this.registry = registry;
+        this.scheduler = scheduler;
+        this.timeLimit = timeLimit;
+    }
+
+    /** Decoding comes after the cheap refusals, so that an unknown model or a full queue costs no parsing. */
+    public <R extends InferRequest> Answer<R> infer(String model, @Nullable String version, Decoder<R> decoder)
+            throws IOException {
+        long start = System.nanoTime();
+        try (ServedVersion.Lease lease = registry.lease(model, version)) {
+            VersionState.Ready ready = lease.version().requireReady();
+            try {
+                scheduler.refuseIfFull();
+                R request = decode(decoder, ready.loaded().model());
+                List<NamedTensor> outputs = run(lease, ready, request);
+                ready.listener().answered(System.nanoTime() - start);
+                return new Answer<>(lease.version().stored(), request, outputs);
+            } catch (IOException | RuntimeException failure) {
+                ready.listener().failed(codeOf(failure));
+                throw failure;
+            }
+        }
+    }
+
+    private List<NamedTensor> run(ServedVersion.Lease lease, VersionState.Ready ready, InferRequest request) {
+        Model model = ready.loaded().model();
+        RunOptions options = RunOptions.defaults().withOutputs(request.outputNames());
+        model.check(request.inputs(), options);
+        Duration allowed = request.timeout()
+                .filter(asked -> asked.compareTo(timeLimit) < 0)
+                .orElse(timeLimit);
+        return scheduler.run(new Job(
+                model, request.inputs(), options, Deadline.after(allowed), ready.listener(), lease.share()::close));
+    }
+
+    private static <R extends InferRequest> R decode(Decoder<R> decoder, Model model) throws IOException {
+        try {
+            return decoder.decode(model.inputs());
+        } catch (OutOfMemoryError exhausted) {
+            throw new PaddockException(
+                    ErrorCode.OVERLOADED,
+                    "Memory ran out while the request was being read.",
+                    "Try again shortly, send smaller inputs, or give the server more memory.",
+                    exhausted);
+        }
+    }
+
+    private static ErrorCode codeOf(Exception failure) {
+        if (failure instanceof PaddockException coded) {
+            return coded.code();
+        }
+        return failure instanceof IOException ? ErrorCode.BAD_REQUEST : ErrorCode.INTERNAL;
+    }
+
+    /** A transport's reading of one request. */
+    @FunctionalInterface
+    public interface Decoder<R extends InferRequest> {
+        /** The model's inputs let a refusal say what was expected. */
+        R decode(List<TensorSpec> expected) throws IOException;
+    }
+
+    /** The outputs for a request, and the version that gave them. */
+    public record Answer<R extends InferRequest>(StoredVersion version, R request, List<NamedTensor> outputs) {}
+}

@@ -1,0 +1,5 @@
+/** Which version answers: loading, leases and routing. */
+@NullMarked
+package dev.paddock.inference;
+
+import org.jspecify.annotations.NullMarked;
