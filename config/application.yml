@@ -1,0 +1,39 @@
+# Paddock's settings, each at its default. `./paddock serve` reads this file.
+# An environment variable (PADDOCK_CPU_THREADS=4) overrides it, and an argument (--paddock.cpu.threads=4) overrides both.
+
+server:
+  # There is no access control: whoever can reach this address can upload and delete models.
+  # 0.0.0.0 listens on every interface.
+  address: 127.0.0.1
+  # For REST and metrics.
+  port: 8080
+
+paddock:
+  # Everything stored: the database and the uploaded files. One server may use it at a time.
+  # PADDOCK_HOME is the folder of the launcher.
+  data: ${PADDOCK_HOME:.}/data
+  # Each folder or archive in here is imported at start, once, as a model of its name. Empty imports nothing.
+  models: ${PADDOCK_HOME:.}/models
+
+  cpu:
+    # How many threads compute at once. 0 is every CPU that the machine or container allows.
+    threads: 0
+
+  grpc:
+    # Reserved for gRPC. Nothing listens on it yet.
+    port: 8081
+
+  limits:
+    # One upload's body. It goes to the disk, not to memory.
+    upload-size: 16GB
+    # The parts of one upload. An archive counts as one.
+    upload-files: 20000
+    # One inference request's body, below 2GB. Its tensors are held in memory.
+    request-size: 256MB
+    # How many requests may wait for a worker; one more gets 429. A longer queue rides out longer bursts,
+    # but makes its last request wait longer. Keep it well under server.tomcat.threads.max, which is 1024.
+    queue-length: 256
+    # The inputs of all waiting requests together. An empty queue takes one request of any size.
+    queue-size: 1GB
+    # From queueing a request to its answer; after that it gets 504. A request's own `timeout` can only shorten it.
+    timeout: 60s

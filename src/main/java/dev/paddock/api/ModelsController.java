@@ -1,0 +1,84 @@
+package dev.paddock.api;
+
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.inference.ModelRegistry;
+import dev.paddock.inference.ServedVersion;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Uploading, listing, describing and deleting models. */
+@RestController
+@RequestMapping("/api/models")
+final class ModelsController {
+    private final ModelRegistry registry;
+    private final ApiLimits limits;
+
+    ModelsController(ModelRegistry registry, ApiLimits limits) {
+        this.registry = registry;
+        this.limits = limits;
+    }
+
+    @PostMapping("/{name}/versions")
+    ResponseEntity<byte[]> upload(@PathVariable String name, HttpServletRequest request) throws IOException {
+        boolean staged = isStaged(request.getQueryString());
+        ServedVersion version = registry.add(name, staged, new MultipartUpload(request, limits));
+        URI location = URI.create("%s/api/models/%s/versions/%s"
+                .formatted(request.getContextPath(), name, version.stored().number()));
+        return Json.reply(ResponseEntity.created(location), Descriptions.version(version));
+    }
+
+    @GetMapping
+    ResponseEntity<byte[]> list() {
+        ObjectNode body = Json.object();
+        body.putArray("models")
+                .addAll(registry.models().stream().map(Descriptions::model).toList());
+        return Json.ok(body);
+    }
+
+    @GetMapping("/{name}")
+    ResponseEntity<byte[]> describeModel(@PathVariable String name) {
+        return Json.ok(Descriptions.model(registry.model(name)));
+    }
+
+    @GetMapping("/{name}/versions/{version}")
+    ResponseEntity<byte[]> describeVersion(@PathVariable String name, @PathVariable String version) {
+        return Json.ok(Descriptions.versionWithFiles(registry.model(name).select(version)));
+    }
+
+    @DeleteMapping("/{name}")
+    ResponseEntity<Void> deleteModel(@PathVariable String name) {
+        registry.deleteModel(name);
+        return ResponseEntity.noContent().build();
+    }
+
+    @DeleteMapping("/{name}/versions/{version}")
+    ResponseEntity<Void> deleteVersion(@PathVariable String name, @PathVariable String version) {
+        registry.deleteVersion(name, version);
+        return ResponseEntity.noContent().build();
+    }
+
+    /** Strict, since a misspelt {@code stage} would otherwise give a version live traffic. */
+    private static boolean isStaged(@Nullable String query) {
+        return switch (query == null ? "" : query.toLowerCase(Locale.ROOT)) {
+            case "", "stage=false" -> false;
+            case "stage=true" -> true;
+            default ->
+                throw new PaddockException(
+                        ErrorCode.BAD_REQUEST,
+                        "An upload cannot take the query '%s'.".formatted(query),
+                        "Use ?stage=true, ?stage=false, or none.");
+        };
+    }
+}

@@ -1,0 +1,103 @@
+package dev.paddock.cli;
+
+import dev.paddock.api.ApiConfiguration;
+import dev.paddock.api.ApiLimits;
+import dev.paddock.engine.Engine;
+import dev.paddock.inference.InferenceService;
+import dev.paddock.inference.ModelLoader;
+import dev.paddock.inference.ModelRegistry;
+import dev.paddock.inference.Startup;
+import dev.paddock.metrics.SchedulerMeters;
+import dev.paddock.metrics.VersionMeters;
+import dev.paddock.repository.DataFolder;
+import dev.paddock.repository.ModelRepository;
+import dev.paddock.scheduler.DeviceScheduler;
+import dev.paddock.scheduler.QueueLimits;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** Puts the server together. Nothing is found by scanning: every part is named here or in an import. */
+@Configuration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+@Import(ApiConfiguration.class)
+public final class Server {
+    Server() {}
+
+    public static SpringApplication application() {
+        SpringApplication application = new SpringApplication(Server.class);
+        application.addInitializers(new EarlyStart());
+        return application;
+    }
+
+    @Bean
+    ModelRepository repository(DataFolder data) {
+        return ModelRepository.open(data);
+    }
+
+    @Bean
+    ModelLoader loader(Engine engine) {
+        return engine::load;
+    }
+
+    @Bean
+    ModelRegistry registry(ModelRepository repository, ModelLoader loader, MeterRegistry meters) {
+        return new ModelRegistry(repository, loader, (version, loaded) -> new VersionMeters(meters, version, loaded));
+    }
+
+    @Bean
+    Startup startup(ModelRegistry registry, ServerSettings settings, EngineWarmUp warmUp) {
+        return new Startup(registry, settings.modelsFolder(), warmUp.done());
+    }
+
+    @Bean
+    DeviceScheduler scheduler(ServerSettings settings) {
+        ServerSettings.Limits limits = settings.limits();
+        QueueLimits queue =
+                new QueueLimits(limits.queueLength(), limits.queueSize().toBytes());
+        return DeviceScheduler.start("cpu", settings.cpu().threadsToUse(), queue);
+    }
+
+    @Bean
+    SchedulerMeters schedulerMeters(DeviceScheduler scheduler) {
+        return new SchedulerMeters(scheduler);
+    }
+
+    @Bean
+    InferenceService inference(ModelRegistry registry, DeviceScheduler scheduler, ServerSettings settings) {
+        return new InferenceService(registry, scheduler, settings.limits().timeout());
+    }
+
+    @Bean
+    ApiLimits apiLimits(ServerSettings settings) {
+        ServerSettings.Limits limits = settings.limits();
+        return new ApiLimits(limits.requestSize().toBytes(), limits.uploadSize().toBytes(), limits.uploadFiles());
+    }
+
+    record EngineWarmUp(CompletableFuture<Void> done) {}
+
+    /** Runs as soon as the settings are known, so that the JVM compiles the kernels while Spring starts. */
+    private static final class EarlyStart implements ApplicationContextInitializer<GenericApplicationContext> {
+        @Override
+        public void initialize(GenericApplicationContext context) {
+            ServerSettings settings = ServerSettings.bind(Binder.get(context.getEnvironment()));
+            DataFolder data = DataFolder.open(settings.dataFolder());
+            Engine engine = Engine.builder()
+                    .threads(settings.cpu().threadsToUse())
+                    .scratchFolder(data.scratch())
+                    .build();
+            EngineWarmUp warmUp = new EngineWarmUp(Startup.inBackground("paddock-warm-up", engine::warmUp));
+            context.registerBean(ServerSettings.class, () -> settings);
+            context.registerBean(DataFolder.class, () -> data);
+            context.registerBean(Engine.class, () -> engine);
+            context.registerBean(EngineWarmUp.class, () -> warmUp);
+        }
+    }
+}

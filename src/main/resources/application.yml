@@ -1,0 +1,70 @@
+# The defaults. config/application.yml explains those that are meant to be changed.
+paddock:
+  data: ${PADDOCK_HOME:.}/data
+  models: ${PADDOCK_HOME:.}/models
+  cpu:
+    threads: 0
+  grpc:
+    port: 8081
+  limits:
+    upload-size: 16GB
+    upload-files: 20000
+    request-size: 256MB
+    queue-length: 256
+    queue-size: 1GB
+    timeout: 60s
+
+server:
+  address: 127.0.0.1
+  port: 8080
+  tomcat:
+    # Most clients send a whole body before they read; closing on them early would hide the refusal.
+    max-swallow-size: -1
+    max-keep-alive-requests: -1
+    threads:
+      # A waiting request holds a thread. With fewer threads than the queue has places, it would never refuse.
+      max: 1024
+
+spring:
+  config:
+    import: optional:file:${PADDOCK_HOME:.}/config/
+  main:
+    banner-mode: "off"
+    log-startup-info: false
+  lifecycle:
+    timeout-per-shutdown-phase: 65s
+  # Routes read their own bodies, as streams.
+  servlet:
+    multipart:
+      enabled: false
+  mvc:
+    formcontent:
+      filter:
+        enabled: false
+    publish-request-handled-events: false
+    servlet:
+      load-on-startup: 1
+  web:
+    resources:
+      add-mappings: false
+  autoconfigure:
+    exclude:
+      # Errors have forms of their own, and each version has its own meters, which cost a request less.
+      - org.springframework.boot.webmvc.autoconfigure.error.ErrorMvcAutoConfiguration
+      - org.springframework.boot.webmvc.autoconfigure.WebMvcObservationAutoConfiguration
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: prometheus
+
+logging:
+  pattern:
+    console: "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %5p %m%n%ex"
+  level:
+    root: warn
+    dev.paddock: info
+    # It warns of every unknown path, and Flyway of every H2 release newer than itself.
+    org.springframework.web.servlet.PageNotFound: error
+    org.flywaydb: error
