@@ -1,0 +1,138 @@
+package dev.paddock.kernel;
+
+import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.IndexOps;
+import dev.paddock.graph.OperandException;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.LongBinaryOperator;
+
+/** Kernels that read or write at indices. */
+final class IndexKernels {
+    private IndexKernels() {}
+
+    static void register(Kernels table) {
+        table.add(IndexOps.Gather.class, IndexKernels::gather);
+        table.add(IndexOps.Scatter.class, IndexKernels::scatter);
+        table.add(IndexOps.GatherElements.class, IndexKernels::gatherElements);
+        table.add(IndexOps.ScatterElements.class, IndexKernels::scatterElements);
+        table.add(IndexOps.NonZero.class, (op, call) -> nonZero(call));
+    }
+
+    /** The indices, checked and counted from the front. */
+    private static int[] positions(Call call, int axis) {
+        Tensor indices = call.input(1);
+        int size = call.input(0).dim(axis);
+        int[] positions = (int[]) call.host().take(int.class, indices.size());
+        for (int i = 0; i < indices.size(); i++) {
+            long index = indices.getLong(i);
+            if (index < -size || index >= size) {
+                throw new OperandException("the index %s is out of range for a size of %s", index, size);
+            }
+            positions[i] = (int) (index < 0 ? index + size : index);
+        }
+        return positions;
+    }
+
+    private static void gather(IndexOps.Gather op, Call call) {
+        Tensor x = call.input(0);
+        int[] positions = positions(call, op.axis());
+        Tensor out = call.blankOutput();
+        int count = call.input(1).size();
+        int size = x.dim(op.axis());
+        int inner = x.size(op.axis() + 1, x.rank());
+        call.parallel(out.size() / inner, inner / 4 + 8, (from, to) -> {
+            for (int row = from; row < to; row++) {
+                System.arraycopy(x.array(), (row / count * size + positions[row % count]) * inner, out.array(), row * inner, inner);
+            }
+        });
+    }
+
+    private static void scatter(IndexOps.Scatter op, Call call) {
+        int[] positions = positions(call, op.axis());
+        Tensor out = call.outputOverInput();
+        Tensor updates = call.input(2);
+        int count = call.input(1).size();
+        int size = out.dim(op.axis());
+        int inner = out.size(op.axis() + 1, out.rank());
+        Writer writer = writer(op.combine(), updates, out);
+        for (int row = 0; row < updates.size() / inner; row++) {
+            writer.write(row * inner, (row / count * size + positions[row % count]) * inner, inner);
+        }
+    }
+
+    /** The flat offset in the first input of the element that each index names. */
+    private static int[] offsets(Call call, int axis) {
+        int[] offsets = positions(call, axis);
+        int[] shape = call.input(1).shape();
+        int[] strides = Strided.strides(call.input(0).shape());
+        int indexStride = strides[axis];
+        strides[axis] = 0;
+        int[] place = new int[shape.length];
+        int base = 0;
+        for (int i = 0; i < call.input(1).size(); i++) {
+            offsets[i] = base + offsets[i] * indexStride;
+            for (int d = shape.length - 1; d >= 0; d--) {
+                base += strides[d];
+                if (++place[d] < shape[d]) {
+                    break;
+                }
+                base -= strides[d] * shape[d];
+                place[d] = 0;
+            }
+        }
+        return offsets;
+    }
+
+    private static void gatherElements(IndexOps.GatherElements op, Call call) {
+        int[] offsets = offsets(call, op.axis());
+        Tensor out = call.blankOutput();
+        Object source = call.input(0).array();
+        for (int i = 0; i < out.size(); i++) {
+            Strided.line(source, offsets[i], 1, out.array(), i, 1, 1);
+        }
+    }
+
+    private static void scatterElements(IndexOps.ScatterElements op, Call call) {
+        int[] offsets = offsets(call, op.axis());
+        Writer writer = writer(op.combine(), call.input(2), call.outputOverInput());
+        for (int i = 0; i < call.input(2).size(); i++) {
+            writer.write(i, offsets[i], 1);
+        }
+    }
+
+    private interface Writer {
+        void write(int from, int to, int count);
+    }
+
+    private static Writer writer(IndexOps.Combine combine, Tensor updates, Tensor out) {
+        if (combine == IndexOps.Combine.REPLACE) {
+            return (from, to, count) -> System.arraycopy(updates.array(), from, out.array(), to, count);
+        }
+        BinaryFn fn = BinaryFn.valueOf(combine.name());
+        DoubleBinaryOperator onFloats = ScalarMath.onFloats(fn);
+        LongBinaryOperator onIntegers = ScalarMath.onIntegers(fn);
+        return (from, to, count) -> {
+            for (int i = 0; i < count; i++) {
+                if (out.dtype().isFloat()) {
+                    out.setDouble(to + i, onFloats.applyAsDouble(out.getDouble(to + i), updates.getDouble(from + i)));
+                } else {
+                    out.setLong(to + i, onIntegers.applyAsLong(out.getLong(to + i), updates.getLong(from + i)));
+                }
+            }
+        };
+    }
+
+    private static void nonZero(Call call) {
+        Tensor x = call.input(0);
+        long[] found = call.blank(DType.INT64, x.size()).longs();
+        int count = 0;
+        for (int i = 0; i < x.size(); i++) {
+            if (x.getDouble(i) != 0) {
+                found[count++] = i;
+            }
+        }
+        call.setOutput(0, Tensor.wrap(DType.INT64, found, count));
+    }
+}

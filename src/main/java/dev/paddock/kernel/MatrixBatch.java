@@ -1,0 +1,21 @@
+package dev.paddock.kernel;
+
+import dev.paddock.tensor.Tensor;
+
+/** Finds a matrix in a batch that broadcasts. */
+public final class MatrixBatch {
+    private MatrixBatch() {}
+
+    /** Where the matrix of {@code operand} starts that goes into matrix {@code index} of {@code result}. */
+    public static int offset(Tensor operand, Tensor result, int index) {
+        int offset = 0;
+        int stride = operand.dim(-1) * operand.dim(-2);
+        int rest = index;
+        for (int back = 3; back <= operand.rank(); back++) {
+            offset += operand.dim(-back) == 1 ? 0 : rest % result.dim(-back) * stride;
+            rest /= result.dim(-back);
+            stride *= operand.dim(-back);
+        }
+        return offset;
+    }
+}
