@@ -1,14 +1,15 @@
 package dev.paddock.engine;
 
-import java.nio.file.Path;
-import java.util.List;
-
 /** Loads saved Paddle models, and owns the threads and the memory budget that their runs share. */
 public final class Engine implements AutoCloseable {
     private final int threads;
+    private final Path scratchFolder;
+    private final Backend cpu;
 
     private Engine(Builder builder) {
         this.threads = builder.threads;
+        this.scratchFolder = builder.scratchFolder;
+        this.cpu = new CpuBackend(threads, Runtime.getRuntime().maxMemory() / 2, CpuBackend.Mode.FASTEST);
     }
 
     public static Builder builder() {
@@ -21,34 +22,70 @@ public final class Engine implements AutoCloseable {
 
     /** Loads the model in a folder, an archive, or a program file with its parameters beside it. */
     public Model load(Path path, Settings settings) {
-        throw new UnsupportedOperationException();
+        return load(backend(settings.device()), SavedModel.open(path, scratchFolder), settings);
     }
 
     /** Loads the one model that the files hold, recognising each by its content. */
     public Model load(List<ModelFile> files, Settings settings) {
-        throw new UnsupportedOperationException();
+        List<SourceFile> sources = files.stream().map(file -> new SourceFile(file.name(), file.content())).toList();
+        return load(backend(settings.device()), SavedModel.open(sources, scratchFolder), settings);
+    }
+
+    private static Model load(Backend backend, SavedModel saved, Settings settings) {
+        try {
+            Program program = Surgery.prepare(saved.program(), settings.inputs(), settings.outputs(), settings.shapes());
+            LoweredProgram lowered = Lowerer.lower(program);
+            Signature signature = new Signature(lowered, saved.program().inputs().stream().map(Port::name).toList(), settings.inputs().keySet());
+            return new LoadedModel(saved, signature, backend.name(), backend.compile(lowered.graph()));
+        } catch (RuntimeException | Error failure) {
+            saved.close();
+            throw failure;
+        }
+    }
+
+    private Backend backend(String device) {
+        if (device.equals("auto") || device.equals(cpu.name())) {
+            return cpu;
+        }
+        if (device.matches("cuda(:\\d+)?")) {
+            throw new PaddockException(
+                    ErrorCode.DEVICE_UNAVAILABLE,
+                    "The device '" + device + "' is not available: this build runs on the CPU only.",
+                    "Set 'device' to 'auto' or 'cpu'.");
+        }
+        throw new PaddockException(
+                ErrorCode.BAD_SETTINGS, "There is no device called '" + device + "'.", "Set 'device' to auto, cpu, cuda or cuda:N.");
     }
 
     /** Returns once the JVM has compiled the kernels, which takes a few seconds the first time. */
-    public void warmUp() {}
+    public void warmUp() {
+        cpu.warmUp();
+    }
 
     @Override
-    public void close() {}
+    public void close() {
+        cpu.close();
+    }
 
     /** Options for an engine; each has a default. */
     public static final class Builder {
         private int threads = Runtime.getRuntime().availableProcessors();
+        private Path scratchFolder = Path.of(System.getProperty("java.io.tmpdir"));
 
         private Builder() {}
 
         /** How many threads may compute at once. The default is every usable CPU. */
         public Builder threads(int count) {
+            if (count < 1) {
+                throw new IllegalArgumentException("An engine needs at least one thread, not " + count + ".");
+            }
             this.threads = count;
             return this;
         }
 
         /** Where archives are unpacked while their model is loaded. The default is the system's temporary folder. */
         public Builder scratchFolder(Path folder) {
+            this.scratchFolder = folder;
             return this;
         }
 

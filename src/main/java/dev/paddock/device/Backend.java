@@ -1,0 +1,16 @@
+package dev.paddock.device;
+
+/** A device that runs graphs. */
+public interface Backend extends AutoCloseable {
+    /** The name that the {@code device} setting uses. */
+    String name();
+
+    /** Optimises a graph for this device and loads its weights. */
+    Executable compile(Graph graph);
+
+    /** Returns once the first run will be as fast as later ones, as far as that does not depend on the model. */
+    void warmUp();
+
+    @Override
+    void close();
+}

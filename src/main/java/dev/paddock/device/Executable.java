@@ -1,0 +1,7 @@
+package dev.paddock.device;
+
+/** A graph that is ready to run. It is immutable, and shared by all threads. */
+public interface Executable {
+    /** The outputs belong to the caller. The inputs must have the graph's types, and are left unchanged. */
+    List<Tensor> run(List<Tensor> inputs, Deadline deadline);
+}

@@ -1,0 +1,72 @@
+package dev.paddock.device.cpu;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+
+/** The steps that run other plans. */
+final class ControlActions {
+    private static final int SPECIALIZATIONS_KEPT = 32;
+
+    private ControlActions() {}
+
+    static Action branch(Plan ifTrue, int trueInputs, Plan ifFalse) {
+        return (workspace, inputs) -> holds(inputs[0])
+                ? ifTrue.run(workspace, retained(workspace, inputs, 1, 1 + trueInputs))
+                : ifFalse.run(workspace, retained(workspace, inputs, 1 + trueInputs, inputs.length));
+    }
+
+    /** Each pass gets the only hold on the carried values, so it can update them in place. */
+    static Action loop(Plan body, int carried) {
+        return (workspace, inputs) -> {
+            boolean again = holds(inputs[0]);
+            Object[] state = retained(workspace, inputs, 1, inputs.length);
+            while (again) {
+                workspace.checkDeadline();
+                for (int i = carried; i < state.length; i++) {
+                    workspace.retain(state[i]);
+                }
+                Object[] next = body.run(workspace, state);
+                again = holds(next[0]);
+                workspace.release(next[0]);
+                workspace.sweep();
+                System.arraycopy(next, 1, state, 0, carried);
+            }
+            for (int i = carried; i < state.length; i++) {
+                workspace.release(state[i]);
+            }
+            return Arrays.copyOf(state, carried);
+        };
+    }
+
+    static Action deferred(ControlOps.Specializer specializer, Function<Graph, Plan> planner) {
+        Cache<Object, Plan> plans = Caffeine.newBuilder().maximumSize(SPECIALIZATIONS_KEPT).executor(Runnable::run).build();
+        return (workspace, inputs) -> {
+            List<@Nullable Tensor> tensors = new ArrayList<>();
+            for (Object input : inputs) {
+                tensors.add(input instanceof Tensor tensor ? tensor : null);
+            }
+            Plan plan = plans.getIfPresent(specializer.key(tensors));
+            if (plan == null) {
+                ControlOps.Specialized specialized = specializer.specialize(tensors);
+                plan = planner.apply(specialized.graph());
+                plans.put(specialized.key(), plan);
+            }
+            return plan.run(workspace, retained(workspace, inputs, 0, inputs.length));
+        };
+    }
+
+    private static Object[] retained(Workspace workspace, Object[] values, int from, int to) {
+        Object[] range = Arrays.copyOfRange(values, from, to);
+        for (Object value : range) {
+            workspace.retain(value);
+        }
+        return range;
+    }
+
+    private static boolean holds(Object condition) {
+        if (condition instanceof Tensor tensor && tensor.size() == 1) {
+            return tensor.getDouble(0) != 0;
+        }
+        throw new OperandException("the condition is %s, not one element", condition);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.paddock.device.cpu;
+
+/** Runs graphs on this machine's cores. */
+public final class CpuBackend implements Backend {
+    /** How much of the machinery is used. The slower modes are the references that tests compare with. */
+    public enum Mode {
+        /** Plain kernels, on the graph as it was lowered. */
+        REFERENCE,
+        /** Plain kernels, on the optimised graph. */
+        PLAIN,
+        /** Vector kernels where this JVM can run them. */
+        FASTEST
+    }
+
+    private final Team team;
+    private final Workspaces workspaces;
+    private final Mode mode;
+
+    /** {@code scratchBytes} bounds the memory that all runs together may take. */
+    public CpuBackend(int threads, long scratchBytes, Mode mode) {
+        this.team = new Team(threads);
+        this.workspaces = new Workspaces(team, threads, scratchBytes);
+        this.mode = mode;
+    }
+
+    @Override
+    public String name() {
+        return "cpu";
+    }
+
+    @Override
+    public Executable compile(Graph graph) {
+        Plan plan = plan(graph);
+        return (inputs, deadline) -> run(plan, inputs, deadline, null);
+    }
+
+    Plan plan(Graph graph) {
+        return new Planner(this).plan(graph);
+    }
+
+    Prepared prepare(Node node) {
+        return Prepared.plain(node.op());
+    }
+
+    List<Tensor> run(Plan plan, List<Tensor> inputs, Deadline deadline, Plan.@Nullable Listener listener) {
+        Workspace workspace = workspaces.acquire(deadline);
+        try {
+            Object[] results = plan.run(workspace, inputs.toArray(), listener);
+            List<Tensor> outputs = new ArrayList<>(results.length);
+            for (Object result : results) {
+                // Copied, since it may lie in a reused buffer or be one of the model's constants.
+                outputs.add(((Tensor) result).copy());
+                workspace.release(result);
+            }
+            return outputs;
+        } catch (OutOfMemoryError full) {
+            workspace.end();
+            workspace.dropFree();
+            workspaces.dropIdle();
+            throw Workspaces.overloaded(full);
+        } finally {
+            workspaces.release(workspace);
+        }
+    }
+
+    @Override
+    public void warmUp() {}
+
+    @Override
+    public void close() {
+        team.close();
+        workspaces.dropIdle();
+    }
+}

@@ -1,0 +1,83 @@
+package dev.paddock.device.cpu;
+
+/** A graph as a list of steps over numbered slots. The first slots are the inputs. */
+final class Plan {
+    /** {@code lastReads} are the input slots that no later step reads, and {@code unread} the outputs that none does. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Step(Action action, Origin origin, String label, int[] inputs, int[] outputs, int[] lastReads, int[] unread) {}
+
+    /** Told how long each step took. */
+    interface Listener {
+        void ran(Step step, Object[] outputs, long nanos);
+    }
+
+    private final Object[] constants;
+    private final Step[] steps;
+    private final int[] unreadInputs;
+    private final int[] outputs;
+
+    /** {@code constants} has an entry for every slot, which is null unless the slot is a constant. */
+    Plan(Object[] constants, List<Step> steps, int[] unreadInputs, int[] outputs) {
+        this.constants = constants;
+        this.steps = steps.toArray(new Step[0]);
+        this.unreadInputs = unreadInputs;
+        this.outputs = outputs;
+    }
+
+    /** Takes over one hold on each input, and gives the caller one on each output. */
+    Object[] run(Workspace workspace, Object[] inputs) {
+        return run(workspace, inputs, null);
+    }
+
+    Object[] run(Workspace workspace, Object[] inputs, @Nullable Listener listener) {
+        Object[] slots = constants.clone();
+        System.arraycopy(inputs, 0, slots, 0, inputs.length);
+        release(workspace, slots, unreadInputs);
+        for (Step step : steps) {
+            workspace.checkDeadline();
+            long start = listener == null ? 0 : System.nanoTime();
+            Object[] operands = pick(slots, step.inputs());
+            // Released first, so that the step may write over an operand that dies with it.
+            release(workspace, slots, step.lastReads());
+            Object[] results;
+            try {
+                results = step.action().run(workspace, operands);
+            } catch (OperandException refusal) {
+                throw refusal.at(step.origin());
+            }
+            for (int i = 0; i < results.length; i++) {
+                slots[step.outputs()[i]] = results[i];
+            }
+            release(workspace, slots, step.unread());
+            workspace.sweep();
+            if (listener != null) {
+                listener.ran(step, results, System.nanoTime() - start);
+            }
+        }
+        Object[] results = pick(slots, outputs);
+        for (Object result : results) {
+            workspace.retain(result);
+        }
+        release(workspace, slots, outputs);
+        return results;
+    }
+
+    private static Object[] pick(Object[] slots, int[] numbers) {
+        Object[] picked = new Object[numbers.length];
+        for (int i = 0; i < picked.length; i++) {
+            picked[i] = slots[numbers[i]];
+        }
+        return picked;
+    }
+
+    /** A slot that is listed twice is released once. */
+    private static void release(Workspace workspace, @Nullable Object[] slots, int[] numbers) {
+        for (int number : numbers) {
+            Object value = slots[number];
+            if (value != null) {
+                workspace.release(value);
+                slots[number] = null;
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.paddock.device.cpu;
+
+/** Turns an optimised graph into a plan: it picks each node's kernel, loads the constants, and finds last uses. */
+final class Planner {
+    /** A node's action, and the inputs that the run must pass to it. */
+    record Choice(Action action, List<Value> inputs) {}
+
+    private final CpuBackend backend;
+    /** Shared with nested graphs, so that a constant which several use is held once. */
+    private final Map<Constant, Tensor> loaded = new HashMap<>();
+
+    Planner(CpuBackend backend) {
+        this.backend = backend;
+    }
+
+    Plan plan(Graph graph) {
+        List<Node> nodes = graph.nodes().stream().filter(node -> !(node.op() instanceof Constant)).toList();
+        List<Choice> choices = nodes.stream().map(this::choose).toList();
+        Map<Value, Integer> slots = new HashMap<>();
+        Function<List<Value>, int[]> number = values -> values.stream().mapToInt(value -> slots.computeIfAbsent(value, key -> slots.size())).toArray();
+        graph.inputs().forEach(input -> slots.put(input, slots.size()));
+        int[] outputs = number.apply(graph.outputs());
+        Set<Value> readLater = new HashSet<>(graph.outputs());
+        List<Plan.Step> steps = new ArrayList<>();
+        for (int i = nodes.size() - 1; i >= 0; i--) {
+            Node node = nodes.get(i);
+            List<Value> inputs = choices.get(i).inputs();
+            List<Value> unread = node.outputs().stream().filter(value -> !readLater.contains(value)).toList();
+            List<Value> lastReads = inputs.stream().filter(value -> !value.isConstant() && !readLater.contains(value)).toList();
+            readLater.addAll(inputs);
+            steps.add(new Plan.Step(choices.get(i).action(), node.origin(), node.op().toString(), number.apply(inputs),
+                    number.apply(node.outputs()), number.apply(lastReads), number.apply(unread)));
+        }
+        Collections.reverse(steps);
+        Object[] constants = new Object[slots.size()];
+        slots.forEach((value, slot) -> {
+            if (value.op() instanceof Constant constant) {
+                constants[slot] = loaded.computeIfAbsent(constant, Constant::tensor);
+            }
+        });
+        return new Plan(constants, steps, number.apply(graph.inputs().stream().filter(input -> !readLater.contains(input)).toList()), outputs);
+    }
+
+    private Choice choose(Node node) {
+        Op op = node.op();
+        if (op instanceof ControlOps.If branch) {
+            return new Choice(ControlActions.branch(plan(branch.ifTrue()), branch.ifTrue().inputs().size(), plan(branch.ifFalse())), node.inputs());
+        } else if (op instanceof ControlOps.While loop) {
+            return new Choice(ControlActions.loop(plan(loop.body()), loop.carried()), node.inputs());
+        } else if (op instanceof ControlOps.Deferred deferred) {
+            return new Choice(ControlActions.deferred(deferred.specializer(), backend::plan), node.inputs());
+        }
+        Prepared prepared = backend.prepare(node);
+        List<@Nullable Type> baked = new ArrayList<>();
+        List<Value> passed = new ArrayList<>();
+        for (int i = 0; i < node.inputs().size(); i++) {
+            boolean held = prepared.heldInputs().contains(i);
+            baked.add(held ? node.input(i).type() : null);
+            if (!held) {
+                passed.add(node.input(i));
+            }
+        }
+        return new Choice(new KernelAction(op, prepared.kernel(), baked), passed);
+    }
+}

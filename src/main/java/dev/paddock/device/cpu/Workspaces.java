@@ -1,0 +1,79 @@
+package dev.paddock.device.cpu;
+
+/** The scratch memory of all runs, under one budget. Idle workspaces keep their arrays until the budget is needed. */
+final class Workspaces {
+    private final Team team;
+    private final int mostIdle;
+    private final long budget;
+    private final AtomicLong held = new AtomicLong();
+    private final Deque<Workspace> idle = new ArrayDeque<>();
+
+    Workspaces(Team team, int mostIdle, long budget) {
+        this.team = team;
+        this.mostIdle = mostIdle;
+        this.budget = budget;
+    }
+
+    Workspace acquire(Deadline deadline) {
+        Workspace workspace = takeIdle();
+        workspace = workspace == null ? new Workspace(this, team) : workspace;
+        workspace.begin(deadline);
+        team.enter();
+        return workspace;
+    }
+
+    void release(Workspace workspace) {
+        team.leave();
+        workspace.end();
+        synchronized (idle) {
+            if (idle.size() < mostIdle) {
+                idle.push(workspace);
+                return;
+            }
+        }
+        workspace.dropFree();
+    }
+
+    private @Nullable Workspace takeIdle() {
+        synchronized (idle) {
+            return idle.poll();
+        }
+    }
+
+    /** Frees what the idle workspaces hold. */
+    void dropIdle() {
+        for (Workspace workspace = takeIdle(); workspace != null; workspace = takeIdle()) {
+            workspace.dropFree();
+        }
+    }
+
+    /** Charges memory that {@code asker} is about to take. */
+    void charge(Workspace asker, long bytes) {
+        if (held.addAndGet(bytes) <= budget) {
+            return;
+        }
+        asker.dropFree();
+        dropIdle();
+        if (held.get() > budget) {
+            refund(bytes);
+            throw asker.heldBytes() + bytes > budget
+                    ? new PaddockException(
+                            ErrorCode.TOO_LARGE,
+                            "This run needs more than the " + (budget >> 20) + " MiB of memory that runs may use.",
+                            "Send a smaller batch or smaller inputs, or give Paddock more memory.")
+                    : overloaded(null);
+        }
+    }
+
+    static PaddockException overloaded(@Nullable Throwable cause) {
+        return new PaddockException(
+                ErrorCode.OVERLOADED,
+                "There is not enough free memory for this run.",
+                "Try again shortly, send smaller inputs, or give Paddock more memory.",
+                cause);
+    }
+
+    void refund(long bytes) {
+        held.addAndGet(-bytes);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.paddock.engine;
+
+/** A model that a back end has compiled. It keeps its files open, since parameters are read from them on demand. */
+final class LoadedModel implements Model {
+    /** Sizes to try for dynamic axes other than the batch. Networks that shrink an image need room. */
+    private static final int[] WARM_UP_SIZES = {64, 224, 1};
+
+    private static final int WARM_UP_ELEMENTS = 1 << 23;
+    private static final Duration WARM_UP_TIME = Duration.ofSeconds(5);
+
+    private final SavedModel saved;
+    private final Signature signature;
+    private final String device;
+    private volatile @Nullable Executable executable;
+
+    LoadedModel(SavedModel saved, Signature signature, String device, Executable executable) {
+        this.saved = saved;
+        this.signature = signature;
+        this.device = device;
+        this.executable = executable;
+    }
+
+    @Override
+    public List<TensorSpec> inputs() {
+        return signature.inputs();
+    }
+
+    @Override
+    public List<TensorSpec> outputs() {
+        return signature.outputs();
+    }
+
+    @Override
+    public String format() {
+        Dialect dialect = saved.program().dialect();
+        long version = dialect.version();
+        if (dialect.isPir()) {
+            return "PIR " + version;
+        }
+        return version == 0 ? "ProgramDesc" : "ProgramDesc " + version / 1_000_000 + "." + version / 1000 % 1000 + "." + version % 1000;
+    }
+
+    @Override
+    public String device() {
+        return device;
+    }
+
+    @Override
+    public void check(Map<String, Tensor> inputs, RunOptions options) {
+        signature.bind(inputs);
+        signature.select(options.outputs());
+    }
+
+    @Override
+    public List<NamedTensor> run(Map<String, Tensor> inputs, RunOptions options) {
+        Executable loaded = executable;
+        if (loaded == null) {
+            throw new PaddockException(ErrorCode.UNAVAILABLE, "The model has been closed.", "Load it again.");
+        }
+        List<Signature.Output> wanted = signature.select(options.outputs());
+        List<Tensor> results = loaded.run(signature.bind(inputs), options.timeout().map(Deadline::after).orElse(Deadline.NONE));
+        return wanted.stream().map(output -> new NamedTensor(output.name(), results.get(output.position()))).toList();
+    }
+
+    @Override
+    public Optional<String> warmUp() {
+        String reason = "";
+        for (int size : WARM_UP_SIZES) {
+            try {
+                run(syntheticInputs(size), RunOptions.defaults().withTimeout(WARM_UP_TIME));
+                return Optional.empty();
+            } catch (PaddockException refusal) {
+                reason = refusal.detail();
+                if (refusal.code().fault() != ErrorCode.Fault.USER) {
+                    break;
+                }
+            }
+        }
+        return Optional.of(reason);
+    }
+
+    /** Ones: a valid id, length, mask and scale alike. */
+    private Map<String, Tensor> syntheticInputs(int dynamicSize) {
+        Map<String, Tensor> inputs = new HashMap<>();
+        long elements = 0;
+        for (TensorSpec spec : inputs()) {
+            int[] shape = IntStream.range(0, spec.shape().size())
+                    .map(axis -> spec.shape().get(axis) >= 0 ? (int) Math.min(spec.shape().get(axis), Integer.MAX_VALUE) : axis == 0 ? 1 : dynamicSize)
+                    .toArray();
+            elements += Tensor.sizeOf(shape);
+            if (elements > WARM_UP_ELEMENTS) {
+                throw new PaddockException(ErrorCode.TOO_LARGE, "Made-up inputs would be too large.", "Send a first request instead.");
+            }
+            Tensor ones = Tensor.zeros(spec.dtype(), shape);
+            IntStream.range(0, ones.size()).forEach(i -> ones.setLong(i, 1));
+            inputs.put(spec.name(), ones);
+        }
+        return inputs;
+    }
+
+    @Override
+    public void close() {
+        executable = null;
+        saved.close();
+    }
+}

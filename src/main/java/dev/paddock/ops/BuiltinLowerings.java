@@ -1,0 +1,24 @@
+package dev.paddock.ops;
+
+/** Operators that only pass values along. */
+final class BuiltinLowerings {
+    private BuiltinLowerings() {}
+
+    static void register(Lowerings table) {
+        table.addMany("builtin.combine", BuiltinLowerings::combine);
+        table.addMany("builtin.split list ->", BuiltinLowerings::split);
+        table.addMany("builtin.slice list", op -> op.resultOperands("out", List.of(op.operands("list").get(op.integer("index", 0)))));
+        table.addMany("assign x", op -> op.resultOperands("out", op.operands("x"))).legacy();
+    }
+
+    private static void combine(OpContext op) {
+        op.dropLod();
+        op.resultOperands("out", op.allOperands().keySet().stream().flatMap(slot -> op.operands(slot).stream()).toList());
+    }
+
+    private static void split(OpContext op) {
+        op.dropLod();
+        List<Operand> list = op.operands("list");
+        op.operation().results().keySet().forEach(slot -> op.resultOperands(slot, List.of(list.get(Integer.parseInt(slot)))));
+    }
+}

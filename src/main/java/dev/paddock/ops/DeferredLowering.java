@@ -1,0 +1,163 @@
+package dev.paddock.ops;
+
+/**
+ * Lowers one operator during a run. It takes as fixed as little as the lowering turns out to ask for: first the ranks of
+ * the operands, then their sizes or values. So one graph serves as many runs, and passes of a loop, as it can.
+ */
+final class DeferredLowering implements ControlOps.Specializer {
+    /** What is taken as fixed: every size, and the values of some inputs. */
+    private record Pins(boolean sizes, Set<Integer> values) {}
+
+    private final Operation operation;
+    private final Rule rule;
+    private final Dialect dialect;
+    private final Set<Variable> read;
+    private final Map<String, List<Operand>> operands;
+    /** The parts of the operands that are not constants. */
+    private final List<Value> inputs;
+    /** The result slots that anything reads. */
+    private final Map<String, List<Declared>> results = new LinkedHashMap<>();
+
+    private volatile Pins pins = new Pins(false, Set.of());
+
+    private DeferredLowering(OpContext op) {
+        operation = op.operation();
+        rule = op.rule();
+        dialect = op.dialect();
+        operands = op.allOperands();
+        read = operation.allResults().stream().filter(op.lowerer()::isRead).collect(Collectors.toSet());
+        inputs = operands.values().stream().flatMap(List::stream).flatMap(operand -> operand.parts().stream())
+                .filter(part -> !part.isConstant()).distinct().toList();
+        operation.results().forEach((slot, variables) -> {
+            if (variables.stream().anyMatch(read::contains)) {
+                results.put(slot, variables.stream().flatMap(variable -> Lowerer.members(variable).stream()).toList());
+            }
+        });
+    }
+
+    /** Sets the operator's results to those of a deferred node. Their ranks are unknown, as files misstate them. */
+    static void defer(OpContext op) {
+        DeferredLowering deferred = new DeferredLowering(op);
+        List<Type> types = new ArrayList<>();
+        deferred.results.values().forEach(slot -> slot.forEach(declared -> types.addAll(deferred.partTypes(declared))));
+        Iterator<Value> parts = op.builder().applyAll(new ControlOps.Deferred(deferred, types), deferred.inputs).iterator();
+        op.allResults().clear();
+        deferred.results.forEach((slot, members) -> op.allResults().put(slot, members.stream()
+                .map(declared -> deferred.partTypes(declared).size() == 2 ? Operand.complex(parts.next(), parts.next()) : Operand.of(parts.next()))
+                .toList()));
+    }
+
+    private List<Type> partTypes(Declared declared) {
+        if (declared instanceof Declared.Dense dense) {
+            return Collections.nCopies(dense.dtype().isComplex() ? 2 : 1, Type.unranked(DTypes.real(dense.dtype())));
+        } else if (declared instanceof Declared.TensorArray array) {
+            return List.of(Type.array(array.dtype()));
+        }
+        throw Lowerer.unsupported(operation, "with a result that is not a dense tensor");
+    }
+
+    @Override
+    public Object key(List<@Nullable Tensor> actual) {
+        return key(pins, actual);
+    }
+
+    private static Object key(Pins pins, List<@Nullable Tensor> actual) {
+        List<Object> key = new ArrayList<>(List.of(pins));
+        for (int i = 0; i < actual.size(); i++) {
+            Tensor tensor = actual.get(i);
+            if (tensor == null) {
+                continue;
+            }
+            boolean byValue = pins.values().contains(i);
+            key.add(byValue || pins.sizes() ? Arrays.toString(tensor.shape()) : tensor.rank());
+            for (int at = 0; byValue && at < tensor.size(); at++) {
+                key.add(tensor.dtype().isFloat() ? Double.doubleToLongBits(tensor.getDouble(at)) : tensor.getLong(at));
+            }
+        }
+        return key;
+    }
+
+    @Override
+    public ControlOps.Specialized specialize(List<@Nullable Tensor> actual) {
+        Pins tried = pins;
+        while (true) {
+            Lowerer lowerer = new Lowerer(dialect, read);
+            List<Value> arguments = new ArrayList<>();
+            try {
+                Graph graph = lower(lowerer, arguments, tried, actual);
+                pins = tried;
+                return new ControlOps.Specialized(key(tried, actual), graph);
+            } catch (NotStatic unknown) {
+                tried = pinMore(tried, unknown, arguments, actual);
+            } catch (OperandException refusal) {
+                throw refusal.at(operation.origin());
+            }
+        }
+    }
+
+    private Graph lower(Lowerer lowerer, List<Value> arguments, Pins fixed, List<@Nullable Tensor> actual) {
+        Builder builder = lowerer.builder();
+        Map<Value, Value> replacements = new HashMap<>();
+        for (int i = 0; i < inputs.size(); i++) {
+            Tensor tensor = actual.get(i);
+            Type type = inputs.get(i).type();
+            if (tensor != null && (fixed.sizes() || !type.hasRank())) {
+                type = fixed.sizes() ? Type.of(tensor) : Type.ofRank(tensor.dtype(), tensor.rank());
+            }
+            arguments.add(builder.input(type.withoutContents()));
+            replacements.put(inputs.get(i), tensor != null && fixed.values().contains(i) ? builder.constant(tensor.copy()) : arguments.get(i));
+        }
+        Map<String, List<Operand>> local = new LinkedHashMap<>();
+        operands.forEach((slot, list) -> local.put(slot, list.stream()
+                .map(operand -> operand.map(part -> part.op() instanceof Constant constant ? builder.apply(constant) : Objects.requireNonNull(replacements.get(part))))
+                .toList()));
+        OpContext op = new OpContext(lowerer, operation, rule, local);
+        lowerer.run(op);
+        List<Value> outputs = new ArrayList<>();
+        results.forEach((slot, members) -> {
+            List<Operand> made = op.allResults().get(slot);
+            if (made == null) {
+                throw Lowerer.unsupported(operation, "with its result " + slot + " in use");
+            }
+            OperandException.require(made.size() == members.size(), "it has %s results where the file lists %s", made.size(), members.size());
+            for (int i = 0; i < made.size(); i++) {
+                List<Type> types = partTypes(members.get(i));
+                Operand result = made.get(i);
+                outputs.add(result.value().cast(types.get(0).dtype()));
+                if (types.size() == 2) {
+                    outputs.add(Objects.requireNonNull(result.imaginary()).cast(types.get(1).dtype()));
+                }
+            }
+        });
+        return builder.finish(outputs);
+    }
+
+    private Pins pinMore(Pins tried, NotStatic unknown, List<Value> arguments, List<@Nullable Tensor> actual) {
+        Set<Integer> values = new HashSet<>(tried.values());
+        Set<Value> seen = new HashSet<>();
+        Deque<Value> open = new ArrayDeque<>(unknown.value().stream().toList());
+        while (!open.isEmpty()) {
+            Value value = open.pop();
+            Node node = value.node();
+            if (node == null) {
+                values.add(arguments.indexOf(value));
+            } else if (!(node.op() instanceof ShapeOps.ShapeOf) && seen.add(value)) {
+                open.addAll(node.inputs());
+            }
+        }
+        if (!values.equals(tried.values()) || !tried.sizes()) {
+            return new Pins(tried.sizes() || values.equals(tried.values()), Set.copyOf(values));
+        }
+        // A size still unknown must come from the elements of some small operand.
+        for (int i = 0; i < actual.size(); i++) {
+            Tensor tensor = actual.get(i);
+            if (tensor != null && tensor.size() <= Type.MAX_CONTENTS) {
+                values.add(i);
+            }
+        }
+        if (values.equals(tried.values())) {
+            throw Lowerer.unsupported(operation, "with sizes that depend on its data in this way");
+        }
+        return new Pins(true, Set.copyOf(values));
+    }
+}

@@ -1,0 +1,203 @@
+package dev.paddock.ops;
+import java.util.NoSuchElementException;
+
+/** Lowers a whole program, an operator at a time. */
+public final class Lowerer {
+    private final Builder builder = new Builder(Kernels::evaluate);
+    private final Dialect dialect;
+    private final Set<Variable> read;
+    /** A variable is one operand, or several if it is a list, or none if it is unset. */
+    private final Map<Variable, List<Operand>> values = new HashMap<>();
+
+    Lowerer(Dialect dialect, Set<Variable> read) {
+        this.dialect = dialect;
+        this.read = read;
+    }
+
+    public static LoweredProgram lower(Program program) {
+        Set<Variable> read = new HashSet<>();
+        Set<String> missing = new TreeSet<>();
+        program.outputs().forEach(port -> read.add(port.variable()));
+        survey(program.dialect(), program.operations(), read, missing);
+        if (!missing.isEmpty()) {
+            throw new PaddockException(
+                    ErrorCode.UNSUPPORTED_OPERATOR,
+                    "The model needs operators that Paddock does not have: " + String.join(", ", missing) + ".",
+                    "Export it without them, or cut them off with the 'inputs' and 'outputs' settings.");
+        }
+        return new Lowerer(program.dialect(), read).lowerAll(program);
+    }
+
+    private static void survey(Dialect dialect, List<Operation> operations, Set<Variable> read, Set<String> missing) {
+        for (Operation operation : operations) {
+            read.addAll(operation.allOperands());
+            if (Lowerings.TABLE.find(dialect, operation.name()).isEmpty()) {
+                missing.add(operation.name());
+            }
+            for (Block block : operation.blocks()) {
+                read.addAll(block.results());
+                survey(dialect, block.operations(), read, missing);
+            }
+        }
+    }
+
+    private LoweredProgram lowerAll(Program program) {
+        List<LoweredProgram.Endpoint> inputs = new ArrayList<>();
+        int position = 0;
+        for (Port port : program.inputs()) {
+            if (!(port.variable().type() instanceof Declared.Dense type) || type.dtype().isComplex()) {
+                throw unservable(port);
+            }
+            Value value = builder.input(Type.ofSizes(type.dtype(), type.dims()));
+            List<Value> lod = Stream.generate(() -> builder.input(Type.ofRank(DType.INT64, 1))).limit(type.lodLevels()).toList();
+            values.put(port.variable(), List.of(Operand.of(value).withLod(lod)));
+            inputs.add(endpoint(port, position, value, lod.size()));
+            position += 1 + lod.size();
+        }
+        program.parameters().forEach(parameter -> values.put(parameter.variable(), List.of(load(parameter))));
+        program.operations().forEach(this::lower);
+        List<LoweredProgram.Endpoint> outputs = new ArrayList<>();
+        List<Value> results = new ArrayList<>();
+        for (Port port : program.outputs()) {
+            List<Operand> found = valueOf(port.variable());
+            if (found.size() != 1 || found.get(0).isComplex() || found.get(0).value().type().isArray()) {
+                throw unservable(port);
+            }
+            outputs.add(endpoint(port, results.size(), found.get(0).value(), found.get(0).lod().size()));
+            results.addAll(found.get(0).parts());
+        }
+        return new LoweredProgram(builder.finish(results), inputs, outputs);
+    }
+
+    private static LoweredProgram.Endpoint endpoint(Port port, int position, Value value, int lodLevels) {
+        List<Long> shape = value.type().hasRank()
+                ? value.type().dims().stream().map(dim -> dim.isKnown() ? dim.value() : -1).toList()
+                : port.variable().type() instanceof Declared.Dense dense ? Collections.nCopies(dense.dims().size(), -1L) : List.of(-1L);
+        return new LoweredProgram.Endpoint(port.name(), position, value.dtype(), shape, lodLevels);
+    }
+
+    private static PaddockException unservable(Port port) {
+        return new PaddockException(
+                ErrorCode.UNSUPPORTED_OPERATOR,
+                "'" + port.name() + "' is not one dense tensor of real numbers, so it cannot be an input or output.",
+                "Choose other values with the 'inputs' and 'outputs' settings.");
+    }
+
+    private Operand load(Parameter parameter) {
+        Declared.Dense declared = (Declared.Dense) parameter.variable().type();
+        List<Long> dims = new ArrayList<>(declared.dims());
+        if (declared.dtype().isComplex()) {
+            dims.add(2L);
+        }
+        Type type = Type.ofSizes(DTypes.real(declared.dtype()), dims);
+        builder.origin(new Origin("parameter", 0, 0, parameter.name()));
+        Value value = builder.apply(type.isStatic() ? Constant.lazy(type, 1, parameter.data()) : Constant.of(parameter.data().get()));
+        return declared.dtype().isComplex() ? Operand.complex(value.at(-1, 0), value.at(-1, 1)) : Operand.of(value);
+    }
+
+    Builder builder() {
+        return builder;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    boolean isRead(Variable variable) {
+        return read.contains(variable);
+    }
+
+    List<Operand> valueOf(Variable variable) {
+        return values.getOrDefault(variable, List.of());
+    }
+
+    /** Lowers a nested block in the builder's current scope, and returns what each of its results became. */
+    List<List<Operand>> lowerBlock(Block block, List<List<Operand>> arguments) {
+        Origin outer = builder.origin();
+        for (int i = 0; i < arguments.size(); i++) {
+            values.put(block.arguments().get(i), arguments.get(i));
+        }
+        block.operations().forEach(this::lower);
+        builder.origin(outer);
+        return block.results().stream().map(this::valueOf).toList();
+    }
+
+    private void lower(Operation operation) {
+        Map<String, List<Operand>> operands = new LinkedHashMap<>();
+        operation.operands().forEach((slot, variables) -> operands.put(slot, variables.stream().flatMap(variable -> valueOf(variable).stream()).toList()));
+        operands.values().removeIf(List::isEmpty);
+        OpContext op = new OpContext(this, operation, Lowerings.TABLE.find(dialect, operation.name()).orElseThrow(), operands);
+        try {
+            run(op);
+        } catch (NotStatic unknown) {
+            if (!operation.blocks().isEmpty()) {
+                throw unsupported(operation, "with operands whose shapes only a run can tell");
+            }
+            builder.origin(operation.origin());
+            DeferredLowering.defer(op);
+        }
+        List<Value> lod = operands.values().stream().flatMap(List::stream).map(Operand::lod)
+                .filter(offsets -> op.sharesLod() && !offsets.isEmpty()).findFirst().orElse(List.of());
+        operation.results().forEach((slot, variables) -> bind(operation, slot, variables, op.allResults().get(slot), lod));
+    }
+
+    /** Runs a lowering, naming its operator in whatever goes wrong. */
+    void run(OpContext op) {
+        Origin origin = op.operation().origin();
+        builder.origin(origin);
+        try {
+            op.lower();
+        } catch (OperandException refusal) {
+            throw refusal.at(origin);
+        } catch (IndexOutOfBoundsException | ArithmeticException | NegativeArraySizeException | NoSuchElementException malformed) {
+            // Lowerings index attribute lists freely; a file whose lists are too short is the user's to mend.
+            throw new PaddockException(
+                    ErrorCode.BAD_PROGRAM,
+                    "Operator " + origin + " has attributes that do not fit its operands.",
+                    "Export the model again.",
+                    malformed);
+        }
+    }
+
+    private void bind(Operation operation, String slot, List<Variable> variables, @Nullable List<Operand> made, List<Value> lod) {
+        if (made == null) {
+            if (variables.stream().anyMatch(this::isRead)) {
+                throw unsupported(operation, "with its result " + slot + " in use");
+            }
+            return;
+        }
+        int next = 0;
+        for (Variable variable : variables) {
+            List<Declared> members = members(variable);
+            List<Operand> bound = new ArrayList<>();
+            for (int i = 0; i < members.size() && !made.isEmpty(); i++) {
+                if (next == made.size()) {
+                    throw new OperandException("it has %s results where the file lists more", made.size()).at(operation.origin());
+                }
+                Operand operand = withDeclaredRank(made.get(next++), members.get(i));
+                bound.add(operand.lod().isEmpty() ? operand.withLod(lod) : operand);
+            }
+            values.put(variable, bound);
+        }
+    }
+
+    /** Before Paddle 2.5 a scalar had the shape [1], and only the declaration tells which a file means. */
+    private Operand withDeclaredRank(Operand operand, Declared declared) {
+        Type type = operand.value().type();
+        boolean oldScalar = !dialect.isPir() && dialect.version() < 2_005_000 && type.hasRank() && type.rank() == 0
+                && declared instanceof Declared.Dense dense && dense.dims().equals(List.of(1L));
+        return oldScalar ? operand.map(Value::flatten) : operand;
+    }
+
+    /** The declared types of the tensors that a variable holds. */
+    static List<Declared> members(Variable variable) {
+        return variable.type() instanceof Declared.Tuple tuple ? tuple.elements() : List.of(variable.type());
+    }
+
+    static PaddockException unsupported(Operation operation, String form) {
+        return new PaddockException(
+                ErrorCode.UNSUPPORTED_OPERATOR,
+                "Operator " + operation.origin() + " is not supported " + form + ".",
+                "Export the model without it, or cut it off with the 'inputs' and 'outputs' settings.");
+    }
+}
