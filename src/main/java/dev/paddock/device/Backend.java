@@ -1,5 +1,7 @@
 package dev.paddock.device;
 
+import dev.paddock.graph.Graph;
+
 /** A device that runs graphs. */
 public interface Backend extends AutoCloseable {
     /** The name that the {@code device} setting uses. */

@@ -1,5 +1,9 @@
 package dev.paddock.device;
 
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import java.time.Duration;
+
 /** When a run must stop. */
 public final class Deadline {
     private static final Duration CENTURY = Duration.ofDays(36_500);

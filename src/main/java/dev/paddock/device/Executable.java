@@ -1,5 +1,8 @@
 package dev.paddock.device;
 
+import dev.paddock.tensor.Tensor;
+import java.util.List;
+
 /** A graph that is ready to run. It is immutable, and shared by all threads. */
 public interface Executable {
     /** The outputs belong to the caller. The inputs must have the graph's types, and are left unchanged. */

@@ -1,5 +1,19 @@
 package dev.paddock.engine;
 
+import dev.paddock.device.Backend;
+import dev.paddock.device.cpu.CpuBackend;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.format.SavedModel;
+import dev.paddock.format.SourceFile;
+import dev.paddock.ops.LoweredProgram;
+import dev.paddock.ops.Lowerer;
+import dev.paddock.program.Port;
+import dev.paddock.program.Program;
+import dev.paddock.program.Surgery;
+import java.nio.file.Path;
+import java.util.List;
+
 /** Loads saved Paddle models, and owns the threads and the memory budget that their runs share. */
 public final class Engine implements AutoCloseable {
     private final int threads;

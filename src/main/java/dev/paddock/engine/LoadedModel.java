@@ -1,5 +1,20 @@
 package dev.paddock.engine;
 
+import dev.paddock.device.Executable;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.format.SavedModel;
+import dev.paddock.program.Dialect;
+import dev.paddock.device.Deadline;
+import dev.paddock.tensor.Tensor;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** A model that a back end has compiled. It keeps its files open, since parameters are read from them on demand. */
 final class LoadedModel implements Model {
     /** Sizes to try for dynamic axes other than the batch. Networks that shrink an image need room. */

@@ -1,6 +1,21 @@
 package dev.paddock.engine;
 
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.ops.LoweredProgram;
 import dev.paddock.ops.LoweredProgram.Endpoint;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Matches the named tensors of a request to the inputs and outputs of a graph. */
 final class Signature {

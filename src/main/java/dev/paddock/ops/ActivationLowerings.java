@@ -1,5 +1,10 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.ReduceOps;
+import dev.paddock.graph.UnaryFn;
+import dev.paddock.graph.Value;
+import java.util.function.BiFunction;
+
 /** Activation functions. ProgramDesc stores as attributes some constants that PIR fixes. */
 final class ActivationLowerings {
     private ActivationLowerings() {}

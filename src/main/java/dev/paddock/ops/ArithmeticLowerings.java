@@ -1,5 +1,10 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.DType;
+import java.util.function.BinaryOperator;
+
 /** Element-wise arithmetic. */
 final class ArithmeticLowerings {
     private ArithmeticLowerings() {}

@@ -1,5 +1,7 @@
 package dev.paddock.ops;
 
+import java.util.List;
+
 /** Operators that only pass values along. */
 final class BuiltinLowerings {
     private BuiltinLowerings() {}

@@ -1,5 +1,13 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Op;
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.Value;
+import dev.paddock.graph.Window;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Convolutions. */
 final class ConvLowerings {
     private ConvLowerings() {}

@@ -1,5 +1,9 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.UnaryFn;
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.DType;
+
 /** Operators that make a tensor from attributes and sizes. */
 final class CreationLowerings {
     private CreationLowerings() {}

@@ -1,5 +1,10 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.DType;
+import java.util.Map;
+import java.util.Optional;
+
 /** Element types as attributes spell them. */
 final class DTypes {
     private static final Map<Long, DType> BY_CODE = Map.ofEntries(

@@ -1,5 +1,36 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.Builder;
+import dev.paddock.graph.Constant;
+import dev.paddock.graph.ControlOps;
+import dev.paddock.graph.Graph;
+import dev.paddock.graph.Node;
+import dev.paddock.graph.NotStatic;
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.ShapeOps;
+import dev.paddock.graph.Type;
+import dev.paddock.graph.Value;
+import dev.paddock.program.Declared;
+import dev.paddock.program.Dialect;
+import dev.paddock.program.Operation;
+import dev.paddock.program.Variable;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Lowers one operator during a run. It takes as fixed as little as the lowering turns out to ask for: first the ranks of
  * the operands, then their sizes or values. So one graph serves as many runs, and passes of a loop, as it can.

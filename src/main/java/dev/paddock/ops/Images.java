@@ -1,5 +1,13 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.Value;
+import dev.paddock.graph.Window;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
 /** What convolutions, pools and resizes share: Paddle's layouts and window attributes. */
 final class Images {
     private Images() {}

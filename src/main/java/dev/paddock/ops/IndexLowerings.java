@@ -1,5 +1,8 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.DType;
+
 /** Operators that read or write at indices. */
 final class IndexLowerings {
     private IndexLowerings() {}

@@ -1,5 +1,36 @@
 package dev.paddock.ops;
+
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.graph.Builder;
+import dev.paddock.graph.Constant;
+import dev.paddock.graph.NotStatic;
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.Type;
+import dev.paddock.graph.Value;
+import dev.paddock.kernel.Kernels;
+import dev.paddock.program.Block;
+import dev.paddock.program.Declared;
+import dev.paddock.program.Dialect;
+import dev.paddock.program.Operation;
+import dev.paddock.program.Origin;
+import dev.paddock.program.Parameter;
+import dev.paddock.program.Port;
+import dev.paddock.program.Program;
+import dev.paddock.program.Variable;
+import dev.paddock.tensor.DType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Lowers a whole program, an operator at a time. */
 public final class Lowerer {

@@ -1,5 +1,16 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.Value;
+import dev.paddock.program.Dialect;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
 /** The table of every Paddle operator that the engine runs. */
 public final class Lowerings {
     static final Lowerings TABLE = new Lowerings();

@@ -1,5 +1,8 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Value;
+
 /** Matrix products. */
 final class MatrixLowerings {
     private MatrixLowerings() {}

@@ -1,6 +1,12 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.ReduceOps;
 import dev.paddock.graph.ReduceOps.Reduction;
+import dev.paddock.graph.Value;
+import dev.paddock.program.Declared;
+import dev.paddock.tensor.DType;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Normalisation layers. 16-bit data meets float32 statistics here, so all is computed widened. */
 final class NormLowerings {

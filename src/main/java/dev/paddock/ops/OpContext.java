@@ -1,5 +1,25 @@
 package dev.paddock.ops;
 
+import dev.paddock.error.PaddockException;
+import dev.paddock.graph.Builder;
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.Value;
+import dev.paddock.program.Declared;
+import dev.paddock.program.Dialect;
+import dev.paddock.program.Operation;
+import dev.paddock.program.Variable;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
 /**
  * One Paddle operator as its lowering sees it. Paddle lets many attributes come as tensors instead, so the getters of
  * numbers look for an operand of the name first. Those that return plain Java values throw {@link NotStatic} if it is

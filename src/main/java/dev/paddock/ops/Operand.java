@@ -1,5 +1,11 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What one Paddle tensor becomes in the graph.
  *

@@ -1,7 +1,11 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.NetworkOps.Pooling;
 import dev.paddock.graph.ReduceOps.Reduction;
+import dev.paddock.graph.Value;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Pooling. */
 final class PoolLowerings {

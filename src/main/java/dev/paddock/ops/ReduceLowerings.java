@@ -1,6 +1,11 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.ReduceOps;
 import dev.paddock.graph.ReduceOps.Reduction;
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.DType;
+import java.util.stream.IntStream;
 
 /** Reductions. */
 final class ReduceLowerings {

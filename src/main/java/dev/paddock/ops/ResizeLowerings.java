@@ -1,6 +1,14 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.NetworkOps.Interpolation;
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Interpolation. */
 final class ResizeLowerings {

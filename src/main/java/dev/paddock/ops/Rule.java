@@ -1,5 +1,14 @@
 package dev.paddock.ops;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * How one spelling of an operator is lowered. A lowering asks for operands, attributes and results by PIR's names, and the
  * rule finds them in the file's.

@@ -1,5 +1,12 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.ShapeOps;
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.DType;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
 /** Operators that reshape, reorder and join. */
 final class ShapeLowerings {
     private ShapeLowerings() {}

@@ -1,5 +1,11 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.ShapeOps;
+import dev.paddock.graph.Value;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
 /** Operators that take parts of a tensor by ranges. */
 final class SliceLowerings {
     private SliceLowerings() {}

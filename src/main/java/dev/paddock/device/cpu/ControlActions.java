@@ -2,6 +2,15 @@ package dev.paddock.device.cpu;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.paddock.graph.ControlOps;
+import dev.paddock.graph.Graph;
+import dev.paddock.graph.OperandException;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The steps that run other plans. */
 final class ControlActions {

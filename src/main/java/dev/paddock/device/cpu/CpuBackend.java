@@ -1,5 +1,15 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.device.Backend;
+import dev.paddock.device.Executable;
+import dev.paddock.graph.Graph;
+import dev.paddock.graph.Node;
+import dev.paddock.device.Deadline;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Runs graphs on this machine's cores. */
 public final class CpuBackend implements Backend {
     /** How much of the machinery is used. The slower modes are the references that tests compare with. */

@@ -1,5 +1,17 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.Op;
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.Type;
+import dev.paddock.kernel.Call;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 /** Runs a kernel. It remembers the output types for the last input shapes, which spares a steady run the shape rules. */
 final class KernelAction implements Action {
     private record Memo(long[] signature, List<Type> outputs) {}

@@ -1,5 +1,10 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.OperandException;
+import dev.paddock.program.Origin;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** A graph as a list of steps over numbered slots. The first slots are the inputs. */
 final class Plan {
     /** {@code lastReads} are the input slots that no later step reads, and {@code unread} the outputs that none does. */

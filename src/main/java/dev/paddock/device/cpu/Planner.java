@@ -1,5 +1,23 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.Constant;
+import dev.paddock.graph.ControlOps;
+import dev.paddock.graph.Graph;
+import dev.paddock.graph.Node;
+import dev.paddock.graph.Op;
+import dev.paddock.graph.Type;
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Turns an optimised graph into a plan: it picks each node's kernel, loads the constants, and finds last uses. */
 final class Planner {
     /** A node's action, and the inputs that the run must pass to it. */

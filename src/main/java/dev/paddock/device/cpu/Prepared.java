@@ -1,5 +1,12 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.Op;
+import dev.paddock.kernel.Call;
+import dev.paddock.kernel.Kernel;
+import dev.paddock.kernel.Kernels;
+import java.util.Set;
+import java.util.function.Consumer;
+
 /**
  * The kernel chosen for one node.
  *

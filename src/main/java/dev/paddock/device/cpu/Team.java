@@ -1,7 +1,13 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.kernel.Host;
+import dev.paddock.device.Deadline;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Helper threads that join whichever runs are under way, as far as cores are left over: a lone run gets them all, and

@@ -1,6 +1,14 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.kernel.Host;
+import dev.paddock.device.Deadline;
+import dev.paddock.tensor.Tensor;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The memory of one run at a time. An array is counted by the values that hold it, and is reused as soon as none does, so

@@ -1,5 +1,13 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.device.Deadline;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /** The scratch memory of all runs, under one budget. Idle workspaces keep their arrays until the budget is needed. */
 final class Workspaces {
     private final Team team;
