@@ -19,7 +19,7 @@ final class ErrorAdvice {
     private static final Logger LOG = LoggerFactory.getLogger(ErrorAdvice.class);
 
     @ExceptionHandler
-    void answer(Exception failure, HttpServletRequest request, HttpServletResponse reply) throws IOException {
+    static void answer(Exception failure, HttpServletRequest request, HttpServletResponse reply) throws IOException {
         if (reply.isCommitted()) {
             // Only writing fails this late: the client has gone, or Tomcat has answered a body that it could not read.
             return;

@@ -128,7 +128,7 @@ final class InputEntry {
             throw refusal(
                     "needs %s bytes, but the body has only %s left".formatted(binarySize, available),
                     "Send each input's bytes after the JSON, and the JSON's length in %s."
-                            .formatted(InferController.JSON_LENGTH));
+                            .formatted(InferRoute.JSON_LENGTH));
         }
     }
 

@@ -37,7 +37,7 @@ final class ReplyEncoder {
         FastByteArrayOutputStream head = new FastByteArrayOutputStream();
         writeJson(answer, head);
         reply.setContentType(MediaType.APPLICATION_OCTET_STREAM_VALUE);
-        reply.setIntHeader(InferController.JSON_LENGTH, head.size());
+        reply.setIntHeader(InferRoute.JSON_LENGTH, head.size());
         reply.setContentLengthLong(head.size() + binaryBytes);
         head.writeTo(out);
         for (Tensor tensor : binary) {

@@ -54,7 +54,7 @@ final class RequestDecoder {
             throw new PaddockException(
                     ErrorCode.BAD_REQUEST,
                     "The request is not valid JSON%s.".formatted(JsonFaults.describe(malformed)),
-                    FORM + " With binary tensors, give the JSON's length in " + InferController.JSON_LENGTH + ".",
+                    FORM + " With binary tensors, give the JSON's length in " + InferRoute.JSON_LENGTH + ".",
                     malformed);
         }
     }
@@ -70,7 +70,7 @@ final class RequestDecoder {
         if (length <= 0 || head.length < length) {
             throw new PaddockException(
                     ErrorCode.BAD_REQUEST,
-                    "%s is '%s', which does not fit the body.".formatted(InferController.JSON_LENGTH, jsonLength),
+                    "%s is '%s', which does not fit the body.".formatted(InferRoute.JSON_LENGTH, jsonLength),
                     "Give the length in bytes of the JSON that the body begins with.");
         }
         return head;

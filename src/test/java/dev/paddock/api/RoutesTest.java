@@ -207,14 +207,14 @@ class RoutesTest {
                  "outputs":[{"name":"j"},{"name":"b","parameters":{"binary_data":false}}],
                  "parameters":{"binary_data_output":true}}""";
 
-        Reply reply = server.post(INFER, head + "\1\2", InferController.JSON_LENGTH, "" + head.getBytes(UTF_8).length);
+        Reply reply = server.post(INFER, head + "\1\2", InferRoute.JSON_LENGTH, "" + head.getBytes(UTF_8).length);
 
         String json = """
                 {"model_name":"m","model_version":"1","outputs":[\
                 {"name":"j","datatype":"INT16","shape":[1],"parameters":{"binary_data_size":2}},\
                 {"name":"b","datatype":"INT16","shape":[1],"data":[513]}]}""";
         assertThat(reply.text()).isEqualTo(json + "AB");
-        assertThat(reply.header(InferController.JSON_LENGTH)).isEqualTo("" + json.length());
+        assertThat(reply.header(InferRoute.JSON_LENGTH)).isEqualTo("" + json.length());
         assertThat(reply.header("Content-Type")).isEqualTo("application/octet-stream");
     }
 
