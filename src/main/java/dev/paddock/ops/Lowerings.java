@@ -24,9 +24,11 @@ public final class Lowerings {
 
         ArithmeticLowerings.register(this);
         ReduceLowerings.register(this);
-        MatrixLowerings.register(this);
 
         CreationLowerings.register(this);
+        DiagonalLowerings.register(this);
+        MatrixLowerings.register(this);
+
         ShapeLowerings.register(this);
         SliceLowerings.register(this);
         IndexLowerings.register(this);
