@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a graph. It infers each node's types, shares equal nodes, and folds small constants as it goes. */
+/** Builds a graph. It infers each node's types, shares equal nodes, and folds constants as it goes. */
 public final class Builder {
     /** Computes an operator on known inputs. */
     public interface Evaluator {
@@ -67,35 +67,11 @@ public final class Builder {
             return known.outputs();
         }
         List<Type> types = op.infer(inputs.stream().map(Value::type).toList());
-        List<Tensor> folded = op instanceof Constant ? null : fold(op, inputs, types);
-        return folded != null
-                ? folded.stream().map(this::constant).toList()
-                : scope.append(op, inputs, types, origin).outputs();
-    }
-
-    private @Nullable List<Tensor> fold(Op op, List<Value> inputs, List<Type> types) {
-        if (!op.isRepeatable() || types.stream().anyMatch(Type::isArray)) {
-            return null;
+        List<Constant> folded = op instanceof Constant ? null : Folding.fold(evaluator, op, inputs, types, origin);
+        if (folded == null) {
+            return scope.append(op, inputs, types, origin).outputs();
         }
-        boolean small = types.stream()
-                .map(Type::elementCount)
-                .allMatch(count -> count.isKnown() && count.value() <= Constant.SMALL);
-        if (small && inputs.stream().allMatch(value -> value.op() instanceof Constant c && c.isSmall())) {
-            try {
-                return evaluator.evaluate(op, inputs.stream().map(Value::constant).toList());
-            } catch (OperandException refusal) {
-                return null; // It may sit in a branch that is never taken; the run reports it otherwise.
-            }
-        }
-        List<Dim> contents = types.size() == 1 ? types.get(0).contents() : null;
-        if (contents == null || !contents.stream().allMatch(Dim::isKnown)) {
-            return null;
-        }
-        Tensor tensor = Tensor.zeros(types.get(0).dtype(), types.get(0).shape());
-        for (int i = 0; i < contents.size(); i++) {
-            tensor.setLong(i, contents.get(i).value());
-        }
-        return List.of(tensor);
+        return folded.stream().map(constant -> constant.cost() == 0 && constant.isSmall() ? constant(constant.tensor()) : apply(constant)).toList();
     }
 
     public Value constant(Tensor tensor) {

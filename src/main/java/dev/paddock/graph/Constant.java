@@ -36,7 +36,7 @@ public final class Constant implements Op.Single {
     }
 
     public int cost() {
-        return isSmall() ? 0 : cost;
+        return kept == null ? cost : 0;
     }
 
     public boolean isSmall() {
