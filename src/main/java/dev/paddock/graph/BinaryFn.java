@@ -21,7 +21,19 @@ public enum BinaryFn {
     EQUAL(Domain.ANY),
     NOT_EQUAL(Domain.ANY),
     LESS(Domain.ANY),
-    LESS_EQUAL(Domain.ANY);
+    LESS_EQUAL(Domain.ANY),
+    /** A count that is negative, or the width or more, shifts every bit out; so too in the other shifts. */
+    SHIFT_LEFT(Domain.INTEGER),
+    /** Copies the sign bit. */
+    SHIFT_RIGHT(Domain.INTEGER),
+    SHIFT_RIGHT_LOGICAL(Domain.INTEGER),
+    ATAN2(Domain.FLOAT),
+    COPY_SIGN(Domain.FLOAT),
+    NEXT_AFTER(Domain.FLOAT),
+    /** The regularised upper incomplete gamma function Q(a, x). */
+    GAMMA_Q(Domain.FLOAT),
+    /** The Hurwitz zeta function: the sum over k from 0 of (k + second) to the power of -first. */
+    ZETA(Domain.FLOAT);
 
     private final Domain domain;
 

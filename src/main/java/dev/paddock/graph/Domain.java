@@ -9,6 +9,8 @@ import java.util.function.Predicate;
 public enum Domain {
     ANY(dtype -> !dtype.isComplex()),
     NUMBER(dtype -> dtype.isFloat() || dtype.isInteger()),
+    /** Floats, int32 and int64. */
+    WIDE_NUMBER(dtype -> dtype.isFloat() || Type.isIndex(dtype)),
     FLOAT(DType::isFloat),
     INTEGER(DType::isInteger),
     BITS(dtype -> dtype.isInteger() || dtype == DType.BOOL),

@@ -39,6 +39,30 @@ public final class ReduceOps {
         }
     }
 
+    /** What a {@link Scan} accumulates. */
+    public enum Running {
+        SUM,
+        PROD,
+        LOG_SUM_EXP
+    }
+
+    /** Running totals along an axis: from its end if {@code reverse}, and without the element itself if {@code exclusive}. */
+    public record Scan(Running running, int axis, boolean exclusive, boolean reverse) implements Op.Single {
+        @Override
+        public Type inferOne(List<Type> in) {
+            (running == Running.LOG_SUM_EXP ? Domain.FLOAT : Domain.ANY).check(in.get(0), "the operand");
+            return in.get(0).withoutContents();
+        }
+    }
+
+    /** The int64 index of the last largest or smallest element so far. NaN counts as both. */
+    public record RunningExtreme(int axis, boolean largest) implements Op.Single {
+        @Override
+        public Type inferOne(List<Type> in) {
+            return in.get(0).withDType(DType.INT64);
+        }
+    }
+
     public record Softmax(int axis) implements Op.Single {
         @Override
         public Type inferOne(List<Type> in) {

@@ -30,7 +30,26 @@ public enum UnaryFn {
     /** x · clip(x / 6 + 1/2, 0, 1). */
     HARDSWISH(Domain.FLOAT),
     /** x · Φ(x), exactly. */
-    GELU(Domain.FLOAT);
+    GELU(Domain.FLOAT),
+    TAN(Domain.FLOAT),
+    ASIN(Domain.FLOAT),
+    ACOS(Domain.FLOAT),
+    ATAN(Domain.FLOAT),
+    SINH(Domain.FLOAT),
+    COSH(Domain.FLOAT),
+    ASINH(Domain.FLOAT),
+    ACOSH(Domain.FLOAT),
+    ATANH(Domain.FLOAT),
+    LOG2(Domain.FLOAT),
+    LOG10(Domain.FLOAT),
+    ERFINV(Domain.FLOAT),
+    /** The logarithm of the gamma function's magnitude. */
+    LGAMMA(Domain.FLOAT),
+    DIGAMMA(Domain.FLOAT),
+    /** The modified Bessel function of the first kind and order 0, times exp(-|x|). */
+    I0E(Domain.FLOAT),
+    /** The same of order 1. */
+    I1E(Domain.FLOAT);
 
     private final Domain domain;
 

@@ -88,14 +88,14 @@ final class ElementKernels {
         int stepA = step(a);
         int stepB = step(b);
         if (a.dtype().isFloat()) {
-            DoubleBinaryOperator fn = ScalarMath.onFloats(op.fn());
+            DoubleBinaryOperator fn = ScalarMath.onFloats(op.fn(), a.dtype());
             call.parallel(out.size(), ELEMENT_COST, (from, to) -> {
                 for (int i = from; i < to; i++) {
                     out.setDouble(i, fn.applyAsDouble(a.getDouble(i * stepA), b.getDouble(i * stepB)));
                 }
             });
         } else {
-            LongBinaryOperator fn = ScalarMath.onIntegers(op.fn());
+            LongBinaryOperator fn = ScalarMath.onIntegers(op.fn(), a.dtype());
             call.parallel(out.size(), ELEMENT_COST, (from, to) -> {
                 for (int i = from; i < to; i++) {
                     out.setLong(i, fn.applyAsLong(a.getLong(i * stepA), b.getLong(i * stepB)));

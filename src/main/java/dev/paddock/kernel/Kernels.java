@@ -23,6 +23,8 @@ public final class Kernels {
         IndexKernels.register(this);
 
         ReduceKernels.register(this);
+        ScanKernels.register(this);
+        SortKernels.register(this);
 
         LinearKernels.register(this);
 

@@ -106,7 +106,7 @@ final class ReduceKernels {
         });
     }
 
-    private static boolean beats(Tensor x, int challenger, int holder, boolean largest) {
+    static boolean beats(Tensor x, int challenger, int holder, boolean largest) {
         if (!x.dtype().isFloat()) {
             return largest ? x.getLong(challenger) > x.getLong(holder) : x.getLong(challenger) < x.getLong(holder);
         }

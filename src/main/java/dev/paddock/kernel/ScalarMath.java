@@ -9,10 +9,14 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 import org.hipparchus.special.Erf;
+import org.hipparchus.util.FastMath;
 
 /** What each element-wise function means, on doubles and on longs. */
 final class ScalarMath {
     private static final double SQRT_HALF = Math.sqrt(0.5);
+    private static final double LOG_2 = Math.log(2);
+    /** Beyond this, adding 1 to the square changes nothing. */
+    private static final double HUGE = 1e9;
 
     private ScalarMath() {}
 
@@ -20,7 +24,7 @@ final class ScalarMath {
         return switch (fn) {
             case NEG -> x -> -x;
             case ABS -> Math::abs;
-            case SIGN -> x -> x > 0 ? 1 : x < 0 ? -1 : 0;
+            case SIGN -> x -> Math.signum(x) + 0.0;
             case RELU -> x -> x < 0 ? 0 : x;
             case FLOOR -> Math::floor;
             case CEIL -> Math::ceil;
@@ -35,11 +39,27 @@ final class ScalarMath {
             case SIN -> Math::sin;
             case COS -> Math::cos;
             case TANH -> Math::tanh;
-            case ERF -> x -> Double.isNaN(x) ? x : Erf.erf(x);
+            case ERF -> ErrorFunction::erf;
             case SIGMOID -> x -> 1 / (1 + Math.exp(-x));
             case SILU -> x -> x / (1 + Math.exp(-x));
             case HARDSWISH -> x -> x * Math.min(Math.max(x + 3, 0), 6) / 6;
-            case GELU -> x -> Double.isNaN(x) ? x : 0.5 * x * Erf.erfc(-x * SQRT_HALF);
+            case GELU -> x -> 0.5 * x * ErrorFunction.erfc(-x * SQRT_HALF);
+            case TAN -> Math::tan;
+            case ASIN -> Math::asin;
+            case ACOS -> Math::acos;
+            case ATAN -> Math::atan;
+            case SINH -> Math::sinh;
+            case COSH -> Math::cosh;
+            case ASINH -> x -> Math.abs(x) > HUGE ? Math.copySign(Math.log(Math.abs(x)) + LOG_2, x) : FastMath.asinh(x);
+            case ACOSH -> x -> x > HUGE ? Math.log(x) + LOG_2 : x < 1 ? Double.NaN : Math.log1p(x - 1 + Math.sqrt((x - 1) * (x + 1)));
+            case ATANH -> FastMath::atanh;
+            case LOG2 -> ScalarMath::log2;
+            case LOG10 -> Math::log10;
+            case ERFINV -> Erf::erfInv;
+            case LGAMMA -> SpecialFunctions::logGamma;
+            case DIGAMMA -> SpecialFunctions::digamma;
+            case I0E -> x -> SpecialFunctions.scaledBessel(0, Math.abs(x));
+            case I1E -> x -> Math.copySign(SpecialFunctions.scaledBessel(1, Math.abs(x)), x);
             case NOT -> throw new AssertionError(fn);
         };
     }
@@ -57,6 +77,10 @@ final class ScalarMath {
     }
 
     static DoubleBinaryOperator onFloats(BinaryFn fn) {
+        return onFloats(fn, DType.FLOAT64);
+    }
+
+    static DoubleBinaryOperator onFloats(BinaryFn fn, DType dtype) {
         return switch (fn) {
             case ADD -> (a, b) -> a + b;
             case SUB -> (a, b) -> a - b;
@@ -71,11 +95,21 @@ final class ScalarMath {
             case NOT_EQUAL -> (a, b) -> a != b ? 1 : 0;
             case LESS -> (a, b) -> a < b ? 1 : 0;
             case LESS_EQUAL -> (a, b) -> a <= b ? 1 : 0;
-            case AND, OR, XOR -> throw new AssertionError(fn);
+            case ATAN2 -> Math::atan2;
+            case COPY_SIGN -> Math::copySign;
+            case NEXT_AFTER -> dtype == DType.FLOAT64 ? Math::nextAfter : (a, b) -> Math.nextAfter((float) a, b);
+            case GAMMA_Q -> SpecialFunctions::gammaQ;
+            case ZETA -> SpecialFunctions::zeta;
+            case AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_LOGICAL -> throw new AssertionError(fn);
         };
     }
 
     static LongBinaryOperator onIntegers(BinaryFn fn) {
+        return onIntegers(fn, DType.INT64);
+    }
+
+    static LongBinaryOperator onIntegers(BinaryFn fn, DType dtype) {
+        int width = dtype.bytes() * Byte.SIZE;
         return switch (fn) {
             case ADD -> (a, b) -> a + b;
             case SUB -> (a, b) -> a - b;
@@ -93,7 +127,17 @@ final class ScalarMath {
             case NOT_EQUAL -> (a, b) -> a != b ? 1 : 0;
             case LESS -> (a, b) -> a < b ? 1 : 0;
             case LESS_EQUAL -> (a, b) -> a <= b ? 1 : 0;
+            case SHIFT_LEFT -> (a, b) -> b < 0 || b >= width ? 0 : a << b;
+            case SHIFT_RIGHT -> (a, b) -> a >> (b < 0 || b >= width ? Long.SIZE - 1 : b);
+            case SHIFT_RIGHT_LOGICAL -> (a, b) -> b < 0 || b >= width ? 0 : (a & (-1L >>> -width)) >>> b;
+            case ATAN2, COPY_SIGN, NEXT_AFTER, GAMMA_Q, ZETA -> throw new AssertionError(fn);
         };
+    }
+
+    /** Exact on powers of two, since the result is often floored. */
+    private static double log2(double x) {
+        int exponent = Math.getExponent(x);
+        return Double.isFinite(x) && x == Math.scalb(1.0, exponent) ? exponent : Math.log(x) / LOG_2;
     }
 
     private static double mod(double a, double b) {

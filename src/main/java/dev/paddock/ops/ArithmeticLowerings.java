@@ -1,8 +1,12 @@
 package dev.paddock.ops;
 
 import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.Domain;
+import dev.paddock.graph.OperandException;
+import dev.paddock.graph.UnaryFn;
 import dev.paddock.graph.Value;
 import dev.paddock.tensor.DType;
+import java.util.List;
 import java.util.function.BinaryOperator;
 
 /** Element-wise arithmetic. */
@@ -10,32 +14,56 @@ final class ArithmeticLowerings {
     private ArithmeticLowerings() {}
 
     static void register(Lowerings table) {
-        binary(table, "add", "elementwise_add", Value::add);
-        binary(table, "subtract", "elementwise_sub", Value::sub);
-        binary(table, "multiply", "elementwise_mul", Value::mul);
-        binary(table, "divide", "elementwise_div", Value::div);
-        binary(table, "maximum", "elementwise_max", Value::max);
-        binary(table, "minimum", "elementwise_min", Value::min);
-        binary(table, "elementwise_pow", "elementwise_pow", (x, y) -> x.map(BinaryFn.POW, y));
-        binary(table, "equal", "equal", Value::eq);
-        binary(table, "not_equal", "not_equal", Value::ne);
-        table.add("sqrt x", op -> op.input("x").sqrt()).legacy();
-        table.add("exp x", op -> op.input("x").exp()).legacy();
+        binary(table, "add", Value::add).legacy("elementwise_add", "grad_add");
+        binary(table, "subtract", Value::sub).legacy("elementwise_sub", "minus");
+        binary(table, "multiply", Value::mul).legacy("elementwise_mul");
+        table.add("divide x y", ArithmeticLowerings::divide).legacy("elementwise_div");
+        binary(table, "floor_divide", Value::floorDiv).legacy("elementwise_floordiv");
+        binary(table, "trunc_divide", (x, y) -> x.div(y).map(UnaryFn.TRUNC));
+        binary(table, "remainder", Value::mod).legacy("elementwise_mod");
+        binary(table, "maximum", Value::max).legacy("elementwise_max");
+        binary(table, "minimum", Value::min).legacy("elementwise_min");
+        binary(table, "fmax", (x, y) -> unlessNan(x, y).max(unlessNan(y, x))).legacy("elementwise_fmax");
+        binary(table, "fmin", (x, y) -> unlessNan(x, y).min(unlessNan(y, x))).legacy("elementwise_fmin");
+        binary(table, "heaviside", (x, y) -> x.eq(0).select(y, x.gt(0).cast(y.dtype()))).legacy("elementwise_heaviside");
+        binary(table, "elementwise_pow", (x, y) -> x.map(BinaryFn.POW, y)).legacy();
+        binary(table, "atan2", (x, y) -> doubleUnlessFloat(x).map(BinaryFn.ATAN2, doubleUnlessFloat(y))).legacy("atan2 x=X1 y=X2");
+        binary(table, "copysign", ArithmeticLowerings::copySign).legacy();
+        binary(table, "nextafter", (x, y) -> x.map(BinaryFn.NEXT_AFTER, y)).legacy();
+        binary(table, "gammaincc", (x, y) -> x.map(BinaryFn.GAMMA_Q, y)).legacy();
+        table.add("pow x", ArithmeticLowerings::pow).legacy("pow y=FactorTensor|factor");
         table.add("cast x", op -> op.input("x").cast(op.dtype("dtype", DType.FLOAT32))).legacy("cast dtype=out_dtype");
         table.add("scale x scale", ArithmeticLowerings::scale).legacy("scale scale=ScaleTensor");
+        table.add("increment x", op -> op.input("x").add(op.scalar("value", op.input("x").dtype(), 1))).legacy("increment value=step");
         table.add("clip x min max", ArithmeticLowerings::clip).legacy();
+        table.add("lerp x y weight", ArithmeticLowerings::lerp).legacy();
+        table.add("add_n inputs", ArithmeticLowerings::addAll).legacy("sum inputs=X");
     }
 
-    private static void binary(Lowerings table, String name, String legacyName, BinaryOperator<Value> formula) {
-        table.add(name + " x y", op -> {
-            Value x = op.input("x");
-            Value y = op.input("y");
-            int axis = op.integer("axis", -1);
-            if (axis == -1 || x.rank() == y.rank()) {
-                return formula.apply(x, y);
-            }
-            return x.rank() > y.rank() ? formula.apply(x, aligned(y, axis, x.rank())) : formula.apply(aligned(x, axis, y.rank()), y);
-        }).legacy(legacyName);
+    static Lowerings.Row binary(Lowerings table, String name, BinaryOperator<Value> formula) {
+        return table.add(name + " x y", op -> binary(op, formula));
+    }
+
+    /** Applies a formula to the operands x and y, brought to one element type and lined up. */
+    static Value binary(OpContext op, BinaryOperator<Value> formula) {
+        DType dtype = promoted(op.input("x"), op.input("y"));
+        Value x = op.input("x").cast(dtype);
+        Value y = op.input("y").cast(dtype);
+        int axis = op.integer("axis", -1);
+        if (axis == -1 || x.rank() == y.rank()) {
+            return formula.apply(x, y);
+        }
+        return x.rank() > y.rank() ? formula.apply(x, aligned(y, axis, x.rank())) : formula.apply(aligned(x, axis, y.rank()), y);
+    }
+
+    /** Paddle 3 saves its promotions as casts. Earlier releases left some to the run. */
+    static DType promoted(Value x, Value y) {
+        DType wider = x.dtype().compareTo(y.dtype()) > 0 ? x.dtype() : y.dtype();
+        DType narrower = wider == x.dtype() ? y.dtype() : x.dtype();
+        if (wider == DType.BFLOAT16 && narrower == DType.FLOAT16) {
+            return DType.FLOAT32;
+        }
+        return wider == DType.INT8 && narrower == DType.UINT8 ? DType.INT16 : wider;
     }
 
     /** ProgramDesc lines the operand of lower rank up from {@code axis} on, after dropping trailing ones that do not fit. */
@@ -47,6 +75,38 @@ final class ArithmeticLowerings {
         return trimmed.alignAt(axis, rank);
     }
 
+    private static Value divide(OpContext op) {
+        return binary(op, Value::div);
+    }
+
+    private static Value unlessNan(Value x, Value otherwise) {
+        return x.dtype().isFloat() ? x.eq(x).select(x, otherwise) : x;
+    }
+
+    private static Value doubleUnlessFloat(Value x) {
+        return x.dtype().isFloat() ? x : x.cast(DType.FLOAT64);
+    }
+
+    private static Value copySign(Value x, Value y) {
+        if (x.dtype().isFloat()) {
+            return x.map(BinaryFn.COPY_SIGN, y);
+        }
+        return x.lt(0).eq(y.lt(0)).select(x, x.literal(0).sub(x));
+    }
+
+    private static Value pow(OpContext op) {
+        Value x = op.input("x");
+        Domain.WIDE_NUMBER.check(x.type(), "the operand");
+        Value exponent = op.scalar("y", x.dtype(), 1);
+        double known = exponent.isConstant() ? exponent.constant().getDouble(0) : Double.NaN;
+        if (known == 1 || known == 2) {
+            return known == 1 ? x : x.mul(x);
+        } else if (known == 3 && x.dtype().bytes() > 2) {
+            return x.mul(x).mul(x);
+        }
+        return x.map(BinaryFn.POW, exponent);
+    }
+
     private static Value scale(OpContext op) {
         Value x = op.input("x");
         Value factor = op.scalar("scale", x.dtype(), 1);
@@ -56,6 +116,34 @@ final class ArithmeticLowerings {
 
     private static Value clip(OpContext op) {
         Value x = op.input("x");
-        return x.max(op.scalar("min", x.dtype(), -Float.MAX_VALUE)).min(op.scalar("max", x.dtype(), Float.MAX_VALUE));
+        return x.max(bound(op, "min", -Float.MAX_VALUE)).min(bound(op, "max", Float.MAX_VALUE));
+    }
+
+    /** An open side is saved as a float, which may lie beyond the integers' range. */
+    private static Value bound(OpContext op, String name, double fallback) {
+        DType dtype = op.input("x").dtype();
+        if (dtype != DType.INT32) {
+            return op.scalar(name, dtype, fallback);
+        }
+        return op.scalar(name, DType.INT64, fallback).max(Integer.MIN_VALUE).min(Integer.MAX_VALUE).cast(dtype);
+    }
+
+    private static Value lerp(OpContext op) {
+        Value x = op.input("x");
+        return op.input("y").sub(x).mul(op.input("weight").cast(x.dtype())).add(x);
+    }
+
+    private static Value addAll(OpContext op) {
+        List<Value> terms = op.inputs("inputs");
+        OperandException.require(!terms.isEmpty(), "there is nothing to add");
+        Value first = terms.get(0);
+        Domain.WIDE_NUMBER.check(first.type(), "the operand");
+        DType wide = first.dtype().isFloat() ? DTypes.widened(first).dtype() : first.dtype();
+        Value sum = first.cast(wide);
+        for (Value term : terms.subList(1, terms.size())) {
+            LogicLowerings.requireSameSize(first, term);
+            sum = sum.add(term.cast(wide));
+        }
+        return sum.cast(first.dtype());
     }
 }

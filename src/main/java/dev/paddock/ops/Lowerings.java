@@ -23,7 +23,11 @@ public final class Lowerings {
         BuiltinLowerings.register(this);
 
         ArithmeticLowerings.register(this);
+        UnaryLowerings.register(this);
+        LogicLowerings.register(this);
         ReduceLowerings.register(this);
+        ScanLowerings.register(this);
+        SortLowerings.register(this);
 
         CreationLowerings.register(this);
         DiagonalLowerings.register(this);
