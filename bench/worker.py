@@ -77,8 +77,8 @@ class Worker:
         """The time of each run, in milliseconds, once the last answer has been found equal to Paddle's."""
         line = self.exchange(milliseconds)
         if not line:
-            last_words = " ".join(self.log.read_text(errors="replace").split())[-400:]
-            raise WorkerError(f"died or hung: {last_words}")
+            last_words = "\n    ".join(self.log.read_text(errors="replace").strip().splitlines()[-8:])
+            raise WorkerError(f"died or hung\n    {last_words}")
         reply = json.loads(line)
         answer = np.fromfile(self.answer, np.float32).reshape(reply["shape"])
         if fault := self.case.fault(self.case.facts["runs"][0]["outputs"][0], answer):
