@@ -81,6 +81,27 @@ public final class IndexOps {
         }
     }
 
+    /** Takes an int64 vector of counts, and gives each position as many times as its count says. */
+    public record Runs() implements Op.Single {
+        @Override
+        public Type inferOne(List<Type> in) {
+            return Type.ofRank(DType.INT64, 1);
+        }
+    }
+
+    /** Takes ids and the beams that they came from, both [steps, batch, beams], and follows each last beam back. */
+    public record Backtrace() implements Op.Single {
+        @Override
+        public Type inferOne(List<Type> in) {
+            Type ids = in.get(0);
+            Type parents = in.get(1);
+            Domain.INDEX.check(ids, "the ids");
+            Domain.checkSame(ids, parents);
+            require(IntStream.range(0, 3).noneMatch(i -> ids.dim(i).contradicts(parents.dim(i))), "the ids %s and the parents %s differ in shape", ids, parents);
+            return ids;
+        }
+    }
+
     private static void checkUpdates(Type expected, Type updates) {
         Domain.checkSame(expected, updates);
         boolean fits = expected.rank() == updates.rank()

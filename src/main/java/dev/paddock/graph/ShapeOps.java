@@ -85,6 +85,35 @@ public final class ShapeOps {
         }
     }
 
+    /** Removes axes whose sizes only the run tells, refusing any but 1 even if nothing reads the result. */
+    public record Squeeze(List<Integer> axes) implements View {
+        @Override
+        public Type inferOne(List<Type> in) {
+            Type x = in.get(0);
+            for (int axis : axes) {
+                require(!x.dim(axis).contradicts(Dim.ONE), "axis %s of %s must have exactly one element; an index may be out of range", axis, x);
+            }
+            return x.withDims(IntStream.range(0, x.rank()).filter(axis -> !axes.contains(axis)).mapToObj(x::dim).toList());
+        }
+
+        @Override
+        public boolean hasEffect() {
+            return true;
+        }
+    }
+
+    /** Removes those of the axes that have size 1, so the rank may differ from run to run. */
+    public record DropOnes(List<Integer> axes) implements View {
+        @Override
+        public Type inferOne(List<Type> in) {
+            Type x = in.get(0);
+            if (!axes.stream().allMatch(axis -> x.dim(axis).isKnown())) {
+                return Type.unranked(x.dtype());
+            }
+            return new Squeeze(axes.stream().filter(axis -> x.dim(axis).is(1)).toList()).inferOne(in);
+        }
+    }
+
     /** Passes on a tensor whose rank was unknown, refusing any but this one. */
     public record AssumeRank(int rank) implements View {
         @Override
@@ -165,6 +194,8 @@ public final class ShapeOps {
                 if (size.isKnown() && start.isKnown() && end.isKnown()) {
                     length = Dim.of(length(start.value(), end.value(), step, size.value()));
                 } else if (start.is(0) && step == 1 && (end.equals(size) || (end.isKnown() && end.value() >= Tensor.MAX_SIZE))) {
+                    length = size;
+                } else if (start.is(-1) && step == -1 && end.isKnown() && end.value() < -Tensor.MAX_SIZE) {
                     length = size;
                 }
                 result = result.withDim(axes.get(i), length);

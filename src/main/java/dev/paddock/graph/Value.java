@@ -328,9 +328,12 @@ public final class Value {
         return regroup(IntStream.range(0, rank).mapToObj(i -> i >= first && i < first + rank() ? 1 : 0).toList());
     }
 
-    /** Removes axes that the caller knows to have size 1. */
+    /** Removes axes that have size 1; any other size is refused. */
     public Value squeeze(int... axes) {
         Set<Integer> dropped = Arrays.stream(axes).mapToObj(this::axis).collect(Collectors.toSet());
+        if (!dropped.stream().allMatch(axis -> type.dim(axis).is(1))) {
+            return apply(new ShapeOps.Squeeze(dropped.stream().sorted().toList()));
+        }
         List<Integer> counts = new ArrayList<>();
         int pending = 0;
         for (int axis = 0; axis < rank(); axis++) {

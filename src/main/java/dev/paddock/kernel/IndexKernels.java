@@ -5,6 +5,7 @@ import dev.paddock.graph.IndexOps;
 import dev.paddock.graph.OperandException;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
 
@@ -18,6 +19,8 @@ final class IndexKernels {
         table.add(IndexOps.GatherElements.class, IndexKernels::gatherElements);
         table.add(IndexOps.ScatterElements.class, IndexKernels::scatterElements);
         table.add(IndexOps.NonZero.class, (op, call) -> nonZero(call));
+        table.add(IndexOps.Runs.class, (op, call) -> runs(call));
+        table.add(IndexOps.Backtrace.class, (op, call) -> backtrace(call));
     }
 
     /** The indices, checked and counted from the front. */
@@ -122,6 +125,46 @@ final class IndexKernels {
                 }
             }
         };
+    }
+
+    private static void runs(Call call) {
+        Tensor counts = call.input(0);
+        long total = 0;
+        for (int i = 0; i < counts.size(); i++) {
+            long count = counts.getLong(i);
+            if (count < 0 || count > Tensor.MAX_SIZE - total) {
+                throw new OperandException("an element cannot be repeated %s times", count);
+            }
+            total += count;
+        }
+        long[] positions = call.output(0, (int) total).longs();
+        int next = 0;
+        for (int i = 0; i < counts.size(); i++) {
+            int end = next + (int) counts.getLong(i);
+            Arrays.fill(positions, next, end, i);
+            next = end;
+        }
+    }
+
+    private static void backtrace(Call call) {
+        Tensor ids = call.input(0);
+        Tensor parents = call.input(1);
+        Tensor out = call.blankOutput();
+        int beams = ids.dim(2);
+        int width = ids.size(1, 3);
+        call.parallel(width, 8L * ids.dim(0), (from, to) -> {
+            for (int column = from; column < to; column++) {
+                long beam = column % beams;
+                for (int step = ids.dim(0) - 1; step >= 0; step--) {
+                    if (beam < 0 || beam >= beams) {
+                        throw new OperandException("the parent %s is out of range for %s beams", beam, beams);
+                    }
+                    int source = step * width + column - column % beams + (int) beam;
+                    out.setLong(step * width + column, ids.getLong(source));
+                    beam = parents.getLong(source);
+                }
+            }
+        });
     }
 
     private static void nonZero(Call call) {

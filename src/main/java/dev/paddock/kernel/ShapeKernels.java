@@ -12,6 +12,8 @@ final class ShapeKernels {
     static void register(Kernels table) {
         table.add(ShapeOps.Reshape.class, (op, call) -> view(call));
         table.add(ShapeOps.Regroup.class, (op, call) -> view(call));
+        table.add(ShapeOps.Squeeze.class, (op, call) -> view(call));
+        table.add(ShapeOps.DropOnes.class, (op, call) -> view(call));
         table.add(ShapeOps.AssumeRank.class, (op, call) -> view(call));
         table.add(ShapeOps.ShapeOf.class, (op, call) -> count(call, call.input(0)::dim));
         table.add(ShapeOps.Iota.class, (op, call) -> count(call, i -> i));

@@ -34,8 +34,10 @@ public final class Lowerings {
         MatrixLowerings.register(this);
 
         ShapeLowerings.register(this);
+        ArrangeLowerings.register(this);
         SliceLowerings.register(this);
         IndexLowerings.register(this);
+        ScatterLowerings.register(this);
 
         ActivationLowerings.register(this);
         ConvLowerings.register(this);
