@@ -17,7 +17,7 @@ final class ArithmeticLowerings {
         binary(table, "add", Value::add).legacy("elementwise_add", "grad_add");
         binary(table, "subtract", Value::sub).legacy("elementwise_sub", "minus");
         binary(table, "multiply", Value::mul).legacy("elementwise_mul");
-        table.add("divide x y", ArithmeticLowerings::divide).legacy("elementwise_div");
+        binary(table, "divide", Value::div).legacy("elementwise_div");
         binary(table, "floor_divide", Value::floorDiv).legacy("elementwise_floordiv");
         binary(table, "trunc_divide", (x, y) -> x.div(y).map(UnaryFn.TRUNC));
         binary(table, "remainder", Value::mod).legacy("elementwise_mod");
@@ -75,11 +75,7 @@ final class ArithmeticLowerings {
         return trimmed.alignAt(axis, rank);
     }
 
-    private static Value divide(OpContext op) {
-        return binary(op, Value::div);
-    }
-
-    private static Value unlessNan(Value x, Value otherwise) {
+    static Value unlessNan(Value x, Value otherwise) {
         return x.dtype().isFloat() ? x.eq(x).select(x, otherwise) : x;
     }
 

@@ -28,6 +28,8 @@ public final class Lowerings {
         ReduceLowerings.register(this);
         ScanLowerings.register(this);
         SortLowerings.register(this);
+        UniqueLowerings.register(this);
+        StatisticLowerings.register(this);
 
         CreationLowerings.register(this);
         DiagonalLowerings.register(this);

@@ -15,7 +15,8 @@ final class ReduceLowerings {
     private ReduceLowerings() {}
 
     static void register(Lowerings table) {
-        table.add("sum x axis", ReduceLowerings::sum).legacy("reduce_sum axis=dim keepdim=keep_dim dtype=out_dtype");
+        table.add("sum x axis", op -> sum(op, op.input("x"))).legacy("reduce_sum axis=dim keepdim=keep_dim dtype=out_dtype");
+        table.add("nansum x axis", op -> sum(op, ArithmeticLowerings.unlessNan(op.input("x"), op.input("x").literal(0))));
         reduction(table, "mean", (x, axes) -> x.reduce(Reduction.MEAN, axes));
         reduction(table, "prod", (x, axes) -> x.reduce(Reduction.PROD, axes));
         reduction(table, "max", (x, axes) -> x.reduce(Reduction.MAX, axes));
@@ -65,8 +66,7 @@ final class ReduceLowerings {
         return IntStream.range(0, x.rank()).toArray();
     }
 
-    private static Value sum(OpContext op) {
-        Value x = op.input("x");
+    private static Value sum(OpContext op, Value x) {
         return reduce(op, x.cast(op.dtype("dtype", sumType(x))), Reduction.SUM);
     }
 

@@ -1,6 +1,7 @@
 package dev.paddock.ops;
 
 import dev.paddock.graph.OperandException;
+import dev.paddock.graph.ReduceOps;
 import dev.paddock.graph.SortOps;
 import dev.paddock.graph.Value;
 import dev.paddock.tensor.DType;
@@ -13,6 +14,9 @@ final class SortLowerings {
         table.addMany("argsort x -> out indices", SortLowerings::sort).legacy();
         table.addMany("topk x k -> out indices", SortLowerings::top).legacy("top_k_v2", "top_k");
         table.addMany("kthvalue x -> out indices", SortLowerings::kth).legacy();
+        table.addMany("mode x -> out indices", SortLowerings::mode).legacy();
+        table.addMany("max_with_index x dim -> out indices", op -> extreme(op, true));
+        table.addMany("min_with_index x dim -> out indices", op -> extreme(op, false));
         table.add("searchsorted sorted_sequence values", SortLowerings::search).legacy();
     }
 
@@ -44,6 +48,27 @@ final class SortLowerings {
         long k = op.longValue("k", 1);
         OperandException.require(k > 0, "k is %s, but counts from 1", k);
         pick(op, x, axis, SortOps.topIndices(x, axis, op.builder().scalar(DType.INT64, k), false).slice(axis, k - 1, k));
+    }
+
+    /** The last occurrence of the smallest of the commonest values. */
+    private static void mode(OpContext op) {
+        Value x = op.input("x").padRank(1);
+        int axis = op.integer("axis", -1);
+        Value rows = x.moveAxis(axis, -1);
+        Value order = SortOps.argSort(rows, -1, false);
+        Value sorted = SortOps.take(rows, -1, order);
+        Value repeats = op.builder().iota(rows.size(-1)).sub(sorted.apply(new SortOps.SearchSorted(false), sorted));
+        Value best = repeats.mul(sorted.eq(sorted).cast(DType.INT64)).apply(new ReduceOps.ArgExtreme(rows.axis(-1), true));
+        pick(op, x, axis, SortOps.take(order, -1, best).moveAxis(-1, axis));
+    }
+
+    private static void extreme(OpContext op, boolean largest) {
+        if (op.flag("flatten", false)) {
+            throw op.unsupported("with flatten = true");
+        }
+        Value x = op.input("x").padRank(1);
+        int axis = x.axis(op.integer("dim", -1));
+        pick(op, x, axis, x.apply(new ReduceOps.ArgExtreme(axis, largest)));
     }
 
     /** Sets the results to one element of each line, and its index. */
