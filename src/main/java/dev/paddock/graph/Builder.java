@@ -138,18 +138,37 @@ public final class Builder {
         return apply(new ShapeOps.Iota(), vector(count));
     }
 
-    /** Builds a nested graph, in which outer values may be used freely. */
-    public Body body(List<Type> arguments, Function<List<Value>, List<Value>> build) {
-        Scope outer = scope;
-        Origin outerOrigin = origin;
-        scope = new Scope(this, outer);
-        try {
-            List<Value> results = build.apply(arguments.stream().map(scope::argument).toList());
-            return scope.finish(results, origin);
-        } finally {
-            scope = outer;
-            origin = outerOrigin;
+    /** A nested graph under construction, in which outer values may be used freely. It can be left and resumed. */
+    public final class Draft {
+        private final Scope inner = new Scope(Builder.this, scope);
+
+        private Draft() {}
+
+        /** Sends the nodes that {@code work} adds into this graph. */
+        public <T> T build(Supplier<T> work) {
+            Scope outer = scope;
+            Origin outerOrigin = origin;
+            scope = inner;
+            try {
+                return work.get();
+            } finally {
+                scope = outer;
+                origin = outerOrigin;
+            }
         }
+
+        public Body finish(Supplier<List<Value>> results) {
+            return build(() -> inner.finish(results.get(), origin));
+        }
+    }
+
+    public Draft draft() {
+        return new Draft();
+    }
+
+    /** Builds a nested graph at one go. */
+    public Body body(List<Type> arguments, Function<List<Value>, List<Value>> build) {
+        return draft().finish(() -> build.apply(arguments.stream().map(scope::argument).toList()));
     }
 
     /** Runs only the chosen side. A constant condition builds only that side. */
@@ -157,8 +176,10 @@ public final class Builder {
         if (condition.isConstant() && condition.constant().size() == 1) {
             return condition.constant().getDouble(0) != 0 ? ifTrue.get() : ifFalse.get();
         }
-        Body yes = body(List.of(), none -> ifTrue.get());
-        Body no = body(List.of(), none -> ifFalse.get());
+        return branch(condition, draft().finish(ifTrue), draft().finish(ifFalse));
+    }
+
+    public List<Value> branch(Value condition, Body yes, Body no) {
         List<Value> inputs = new ArrayList<>(List.of(condition));
         inputs.addAll(yes.captures());
         inputs.addAll(no.captures());

@@ -77,6 +77,19 @@ public final class ControlOps {
         }
     }
 
+    /** Stands for a variable that is unset on this path. It may be handed on, but whatever reads it refuses the run. */
+    public record Absent(Type type) implements Op.Single {
+        @Override
+        public Type inferOne(List<Type> in) {
+            return type;
+        }
+
+        @Override
+        public boolean isRepeatable() {
+            return false;
+        }
+    }
+
     /** A Paddle operator whose lowering needs a rank, size or value that only the run tells. */
     public record Deferred(Specializer specializer, List<Type> results) implements Op {
         @Override

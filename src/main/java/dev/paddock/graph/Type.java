@@ -16,11 +16,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param knownDims null if even the rank is unknown
  * @param contents the elements of a short integer scalar or vector, which is how shape arithmetic is followed
- * @param isArray whether it is a tensor array, whose elements have this element type and any shapes
+ * @param isArray whether it is a tensor array. Its contents are then the shape of every element, with -1 for a size
+ *     that may vary, or null if even their rank may
  */
 public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Dim> contents, boolean isArray) {
     /** The longest vector whose contents are followed. */
     public static final int MAX_CONTENTS = 32;
+
+    private static final Dim VARIES = Dim.of(-1);
+    /** The contents of an array that has no elements, which is no shape that an element could have. */
+    private static final List<Dim> NO_ELEMENTS = List.of(Dim.of(-2));
 
     public static Type of(DType dtype, List<Dim> dims) {
         return new Type(dtype, List.copyOf(dims), null, false);
@@ -45,6 +50,25 @@ public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Di
 
     public static Type array(DType dtype) {
         return new Type(dtype, null, null, true);
+    }
+
+    public static Type emptyArray(DType dtype) {
+        return new Type(dtype, null, NO_ELEMENTS, true);
+    }
+
+    public static Type arrayOf(Type element) {
+        return element.hasRank()
+                ? new Type(element.dtype, null, element.dims().stream().map(dim -> dim.isKnown() ? dim : VARIES).toList(), true)
+                : array(element.dtype);
+    }
+
+    /** What holds of any element of this array. */
+    public Type element() {
+        return contents == null || isEmptyArray() ? unranked(dtype) : ofSizes(dtype, contents.stream().map(Dim::value).toList());
+    }
+
+    private boolean isEmptyArray() {
+        return isArray && NO_ELEMENTS.equals(contents);
     }
 
     public static Type of(Tensor tensor) {
@@ -120,7 +144,7 @@ public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Di
 
     /** The elements of an integer scalar or vector, with a new symbol for each that is not followed. */
     public List<Dim> integers() {
-        if (contents != null) {
+        if (contents != null && !isArray) {
             return contents;
         }
         OperandException.require(isIndex(dtype) && rank() <= 1, "%s is not a list of integers", this);
@@ -153,11 +177,14 @@ public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Di
     }
 
     public Type withoutContents() {
-        return contents == null ? this : withContents(null);
+        return contents == null || isArray ? this : withContents(null);
     }
 
     /** What holds of a value that is of either type. */
     public Type join(Type other) {
+        if (isArray && other.isArray) {
+            return isEmptyArray() ? other : other.isEmptyArray() ? this : arrayOf(element().join(other.element()));
+        }
         OperandException.require(
                 dtype == other.dtype && isArray == other.isArray, "a value is either %s or %s", this, other);
         if (!hasRank() || !other.hasRank() || rank() != other.rank()) {

@@ -21,7 +21,7 @@ final class ArrangeLowerings {
     static void register(Lowerings table) {
         table.add("transpose x", ArrangeLowerings::transpose).legacy("transpose2 perm=axis", "transpose perm=axis");
         table.add("flip x", ArrangeLowerings::flip).legacy("flip axis=axis|dims");
-        table.add("reverse x axis", ArrangeLowerings::flip).legacy();
+        table.addMany("reverse x axis", ArrangeLowerings::reverse).legacy();
         table.add("roll x shifts", ArrangeLowerings::roll).legacy("roll shifts=ShiftsTensor axis=axis|dims");
 
         table.addMany("concat x axis", ArrangeLowerings::concat).legacy("concat axis=AxisTensor");
@@ -49,6 +49,15 @@ final class ArrangeLowerings {
             op.dropLod();
         }
         return op.input("x").transpose(order);
+    }
+
+    private static void reverse(OpContext op) {
+        Operand x = op.operand("x");
+        if (x.value().type().isArray()) {
+            ArrayLowerings.give(op, "out", ArrayLowerings.slice(x, op.builder().vector(-1), op.builder().vector(Long.MIN_VALUE), -1));
+        } else {
+            op.result("out", flip(op));
+        }
     }
 
     private static Value flip(OpContext op) {

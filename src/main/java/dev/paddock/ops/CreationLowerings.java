@@ -92,13 +92,17 @@ final class CreationLowerings {
 
     /** A constant spelled out in an attribute: its real parts if {@code part} is 0, and its imaginary parts if 1. */
     static Value listed(OpContext op, int part) {
+        return listed(op, part, elementType(op, DType.FLOAT32));
+    }
+
+    static Value listed(OpContext op, int part, DType dtype) {
         List<?> values = VALUE_LISTS.stream()
                 .flatMap(name -> op.attribute(name).stream())
                 .<List<?>>map(attribute -> attribute instanceof List<?> list ? list : List.of(attribute))
                 .filter(list -> !list.isEmpty())
                 .findFirst()
                 .orElse(List.of());
-        Tensor tensor = Tensor.zeros(elementType(op, DType.FLOAT32), values.size());
+        Tensor tensor = Tensor.zeros(dtype, values.size());
         for (int i = 0; i < values.size(); i++) {
             Object element = values.get(i) instanceof List<?> pair ? pair.get(part) : part == 0 ? values.get(i) : (Object) 0L;
             if (element instanceof Double real) {

@@ -142,6 +142,10 @@ public final class Lowerer {
         return values.getOrDefault(variable, List.of());
     }
 
+    void define(Variable variable, List<Operand> operands) {
+        values.put(variable, operands);
+    }
+
     /** Lowers a nested block in the builder's current scope, and returns what each of its results became. */
     List<List<Operand>> lowerBlock(Block block, List<List<Operand>> arguments) {
         Origin outer = builder.origin();
@@ -167,7 +171,10 @@ public final class Lowerer {
             builder.origin(operation.origin());
             DeferredLowering.defer(op);
         }
-        List<Value> lod = operands.values().stream().flatMap(List::stream).map(Operand::lod)
+        if (op.isDefined()) {
+            return;
+        }
+        List<Value> lod = operands.values().stream().flatMap(List::stream).filter(operand -> !operand.value().type().isArray()).map(Operand::lod)
                 .filter(offsets -> op.sharesLod() && !offsets.isEmpty()).findFirst().orElse(List.of());
         operation.results().forEach((slot, variables) -> bind(operation, slot, variables, op.allResults().get(slot), lod));
     }

@@ -21,6 +21,8 @@ public final class Lowerings {
 
     private Lowerings() {
         BuiltinLowerings.register(this);
+        ControlLowerings.register(this);
+        ArrayLowerings.register(this);
 
         ArithmeticLowerings.register(this);
         UnaryLowerings.register(this);
@@ -38,6 +40,7 @@ public final class Lowerings {
         ShapeLowerings.register(this);
         ArrangeLowerings.register(this);
         SliceLowerings.register(this);
+        StrideLowerings.register(this);
         IndexLowerings.register(this);
         ScatterLowerings.register(this);
 
@@ -77,6 +80,19 @@ public final class Lowerings {
 
     Row oldMany(String signature, Consumer<OpContext> lowering) {
         return new Row(parse(signature, lowering));
+    }
+
+    /** Adds a PIR operator whose one lowering serves real and complex operands. */
+    Row addAnyType(String signature, Consumer<OpContext> lowering) {
+        Row row = addMany(signature, lowering);
+        complex(row.rule.name(), lowering);
+        return row;
+    }
+
+    Row oldAnyType(String signature, Consumer<OpContext> lowering) {
+        Row row = oldMany(signature, lowering);
+        complex(row.rule.name(), lowering);
+        return row;
     }
 
     /** Sets what the row of this name does instead when an operand or result is complex. Others refuse them. */

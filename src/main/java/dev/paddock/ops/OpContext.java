@@ -35,6 +35,7 @@ final class OpContext {
     private final Map<String, List<Operand>> results = new LinkedHashMap<>();
     private final Set<String> slotsRead = new HashSet<>();
     private boolean sharesLod = true;
+    private boolean defined;
 
     OpContext(Lowerer lowerer, Operation operation, Rule rule, Map<String, List<Operand>> operands) {
         this.lowerer = lowerer;
@@ -234,6 +235,11 @@ final class OpContext {
         sharesLod = false;
     }
 
+    /** Says that the lowering has given the result variables their values itself, by {@link Lowerer#define}. */
+    void markDefined() {
+        defined = true;
+    }
+
     /** The error to throw for a form that is not handled; {@code form} continues "Operator X is not supported". */
     PaddockException unsupported(String form) {
         return Lowerer.unsupported(operation, form);
@@ -247,6 +253,10 @@ final class OpContext {
 
     Map<String, List<Operand>> allResults() {
         return results;
+    }
+
+    boolean isDefined() {
+        return defined;
     }
 
     boolean sharesLod() {

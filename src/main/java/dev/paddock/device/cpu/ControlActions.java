@@ -2,6 +2,8 @@ package dev.paddock.device.cpu;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
 import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.OperandException;
@@ -16,7 +18,29 @@ import org.jspecify.annotations.Nullable;
 final class ControlActions {
     private static final int SPECIALIZATIONS_KEPT = 32;
 
+    private static final Object UNSET = new Object();
+
     private ControlActions() {}
+
+    static Action absent() {
+        return (workspace, inputs) -> new Object[] {UNSET};
+    }
+
+    static Tensor output(Object value) {
+        if (value instanceof Tensor tensor) {
+            return tensor;
+        }
+        throw new PaddockException(ErrorCode.BAD_OPERAND, "An output is set only in a branch or loop that these inputs do not reach.",
+                "Give the model inputs of the types, shapes and ranges that it was made for.");
+    }
+
+    /** Refuses a value that is not a tensor. */
+    static Tensor tensor(Object value) {
+        if (value instanceof Tensor tensor) {
+            return tensor;
+        }
+        throw new OperandException(value == UNSET ? "it reads a value that nothing has set" : "an operand is a tensor array, not a tensor");
+    }
 
     static Action branch(Plan ifTrue, int trueInputs, Plan ifFalse) {
         return (workspace, inputs) -> holds(inputs[0])
@@ -52,7 +76,7 @@ final class ControlActions {
         return (workspace, inputs) -> {
             List<@Nullable Tensor> tensors = new ArrayList<>();
             for (Object input : inputs) {
-                tensors.add(input instanceof Tensor tensor ? tensor : null);
+                tensors.add(input instanceof TensorArray ? null : tensor(input));
             }
             Plan plan = plans.getIfPresent(specializer.key(tensors));
             if (plan == null) {
@@ -73,9 +97,8 @@ final class ControlActions {
     }
 
     private static boolean holds(Object condition) {
-        if (condition instanceof Tensor tensor && tensor.size() == 1) {
-            return tensor.getDouble(0) != 0;
-        }
-        throw new OperandException("the condition is %s, not one element", condition);
+        Tensor tensor = tensor(condition);
+        OperandException.require(tensor.size() == 1, "the condition is %s, not one element", tensor);
+        return tensor.getDouble(0) != 0;
     }
 }

@@ -1,10 +1,10 @@
 package dev.paddock.device.cpu;
 
 import dev.paddock.device.Backend;
+import dev.paddock.device.Deadline;
 import dev.paddock.device.Executable;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
-import dev.paddock.device.Deadline;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class CpuBackend implements Backend {
             List<Tensor> outputs = new ArrayList<>(results.length);
             for (Object result : results) {
                 // Copied, since it may lie in a reused buffer or be one of the model's constants.
-                outputs.add(((Tensor) result).copy());
+                outputs.add(ControlActions.output(result).copy());
                 workspace.release(result);
             }
             return outputs;

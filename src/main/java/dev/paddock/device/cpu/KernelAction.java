@@ -1,7 +1,6 @@
 package dev.paddock.device.cpu;
 
 import dev.paddock.graph.Op;
-import dev.paddock.graph.OperandException;
 import dev.paddock.graph.Type;
 import dev.paddock.kernel.Call;
 import dev.paddock.tensor.Tensor;
@@ -33,10 +32,7 @@ final class KernelAction implements Action {
     public Object[] run(Workspace workspace, Object[] inputs) {
         Tensor[] tensors = new Tensor[inputs.length];
         for (int i = 0; i < inputs.length; i++) {
-            if (!(inputs[i] instanceof Tensor tensor)) {
-                throw new OperandException("an operand is a tensor array, not a tensor");
-            }
-            tensors[i] = tensor;
+            tensors[i] = ControlActions.tensor(inputs[i]);
         }
         Memo known = memo;
         if (!matches(known.signature(), tensors)) {

@@ -1,5 +1,6 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.ArrayOps;
 import dev.paddock.graph.Constant;
 import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Graph;
@@ -65,6 +66,10 @@ final class Planner {
             return new Choice(ControlActions.branch(plan(branch.ifTrue()), branch.ifTrue().inputs().size(), plan(branch.ifFalse())), node.inputs());
         } else if (op instanceof ControlOps.While loop) {
             return new Choice(ControlActions.loop(plan(loop.body()), loop.carried()), node.inputs());
+        } else if (op instanceof ControlOps.Absent) {
+            return new Choice(ControlActions.absent(), List.of());
+        } else if (op instanceof ArrayOps.ArrayOp array) {
+            return new Choice(ArrayActions.of(array), node.inputs());
         } else if (op instanceof ControlOps.Deferred deferred) {
             return new Choice(ControlActions.deferred(deferred.specializer(), backend::plan), node.inputs());
         }

@@ -1,7 +1,7 @@
 package dev.paddock.device.cpu;
 
-import dev.paddock.kernel.Host;
 import dev.paddock.device.Deadline;
+import dev.paddock.kernel.Host;
 import dev.paddock.tensor.Tensor;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -42,6 +42,8 @@ final class Workspace implements Host {
     private final List<Buffer> free = new ArrayList<>();
     /** Buffers without a holder, which the current step may still be using. */
     private final List<Buffer> loose = new ArrayList<>();
+
+    private final List<TensorArray> looseArrays = new ArrayList<>();
 
     private Deadline deadline = Deadline.NONE;
     private long run;
@@ -143,6 +145,8 @@ final class Workspace implements Host {
         Buffer buffer = bufferOf(value);
         if (buffer != null) {
             buffer.holders++;
+        } else if (value instanceof TensorArray array) {
+            array.holders++;
         }
         return value;
     }
@@ -152,6 +156,8 @@ final class Workspace implements Host {
         Buffer buffer = bufferOf(value);
         if (buffer != null && --buffer.holders == 0) {
             loose.add(buffer);
+        } else if (value instanceof TensorArray array && --array.holders == 0) {
+            looseArrays.add(array);
         }
     }
 
@@ -165,15 +171,28 @@ final class Workspace implements Host {
             }
         }
         loose.clear();
+        while (!looseArrays.isEmpty()) {
+            TensorArray array = looseArrays.remove(looseArrays.size() - 1);
+            if (array.holders == 0) {
+                array.clear();
+            }
+        }
     }
 
-    /** The tensor in memory that is never reused, and is charged until the run ends. */
+    /** The tensor in memory that is never reused, and is charged until it is forgotten or the run ends. */
     Tensor keep(Tensor tensor) {
-        boolean reused = bufferOf(tensor) != null;
-        long bytes = 128 + (reused ? (long) tensor.size() * bytesOf(tensor.dtype().storage()) : 0);
-        owner.charge(this, bytes);
-        keptBytes += bytes;
-        return reused ? tensor.copy() : tensor;
+        owner.charge(this, keptBytes(tensor));
+        keptBytes += keptBytes(tensor);
+        return bufferOf(tensor) != null ? tensor.copy() : tensor;
+    }
+
+    void forget(Tensor kept) {
+        owner.refund(keptBytes(kept));
+        keptBytes -= keptBytes(kept);
+    }
+
+    private static long keptBytes(Tensor tensor) {
+        return 128 + (long) tensor.size() * bytesOf(tensor.dtype().storage());
     }
 
     @Override
