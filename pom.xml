@@ -20,6 +20,8 @@
     <java.version>17</java.version>
     <!-- jqwik 1.9 runs on JUnit 5 only. -->
     <junit-jupiter.version>5.14.5</junit-jupiter.version>
+    <!-- After a kill, H2 2.5.250 and 2.5.252 lose commits that were written into reused space. DatabaseTest shows it. -->
+    <h2.version>2.4.240</h2.version>
     <start-class>dev.paddock.cli.Paddock</start-class>
     <!-- The launcher builds in a folder of its own, so that it can run beside a build with tests. -->
     <build.folder>${project.basedir}/target</build.folder>

@@ -58,7 +58,9 @@ def verify(server: Server, acknowledged: dict[int, list[bytes]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=2)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--age", type=int, default=0, help="seconds to let the first server run before its upload")
+    options = parser.parse_args()
+    rounds = options.rounds
     draw = random.Random(0)
     acknowledged: dict[int, list[bytes]] = {}
     with tempfile.TemporaryDirectory() as name:
@@ -66,6 +68,7 @@ def main() -> None:
         for number in range(1, rounds + 1):
             with Server(folder) as server:
                 verify(server, acknowledged)
+                time.sleep(options.age if number == 1 else 0)
                 with contextlib.closing(begin_upload(server, folder, draw)):
                     files = [*MODEL, folder / "notes.txt"]
                     files[-1].write_text(f"A file that only version {number} has.")

@@ -16,8 +16,11 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The embedded database. Everything that is particular to H2 is here. */
 final class Database implements AutoCloseable {
-    /** By default H2 writes a commit up to half a second later, and closes before the server has drained. */
-    private static final String OPTIONS = ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0";
+    /**
+     * By default H2 writes a commit up to half a second later, closes before the server has drained, and rearranges its
+     * file while closing, when a kill is likeliest.
+     */
+    private static final String OPTIONS = ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE;MAX_COMPACT_TIME=0;TRACE_LEVEL_FILE=0";
 
     private final HikariDataSource pool;
     private final JdbcClient jdbc;
@@ -40,6 +43,7 @@ final class Database implements AutoCloseable {
         HikariDataSource pool = new HikariDataSource();
         pool.setJdbcUrl("jdbc:h2:file:" + file + OPTIONS);
         pool.setMaximumPoolSize(4);
+        pool.setMaxLifetime(0); // H2 closes with its last connection.
         try {
             Flyway.configure().dataSource(pool).load().migrate();
             Durability.syncFolder(Objects.requireNonNull(file.getParent()));
