@@ -93,7 +93,9 @@ public final class NetworkOps {
         /** Divides by the number of cells inside the input. */
         AVERAGE,
         /** Divides by the number of cells up to the input's end plus the leading padding, as Paddle does. */
-        AVERAGE_WITH_PADDING
+        AVERAGE_WITH_PADDING,
+        /** Divides by 1. */
+        SUM
     }
 
     public record Pool(Pooling pooling, List<Integer> kernel, Window window, boolean ceil) implements Op.Single {
@@ -101,6 +103,7 @@ public final class NetworkOps {
         public Type inferOne(List<Type> in) {
             Type result = image(in.get(0), window.rank());
             require(kernel.size() == window.rank(), "the kernel %s needs a size for each spatial axis", kernel);
+            require(window.dilations().stream().allMatch(step -> step == 1), "a pool cannot be dilated");
             for (int axis = 0; axis < window.rank(); axis++) {
                 result = result.withDim(axis + 1, window.outputSize(axis, result.dim(axis + 1), Dim.of(kernel.get(axis)), ceil));
             }
@@ -135,7 +138,7 @@ public final class NetworkOps {
         }
     }
 
-    private static Type resized(Type x, Type spatialSizes) {
+    static Type resized(Type x, Type spatialSizes) {
         List<Dim> sizes = ShapeOps.sizes(spatialSizes);
         Type result = image(x, sizes.size());
         for (int axis = 0; axis < sizes.size(); axis++) {

@@ -3,6 +3,7 @@ package dev.paddock.kernel;
 import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.NetworkOps.Pooling;
 import dev.paddock.graph.Op;
+import dev.paddock.graph.SamplingOps;
 import dev.paddock.tensor.Tensor;
 
 /**
@@ -38,12 +39,36 @@ public final class Cells {
                     int start = i * sliding.window().stride(axis) - pad;
                     int end = Math.min(start + taps, size + pad);
                     int inside = Math.min(end, size) - Math.max(start, 0);
-                    cells.set(i, Math.max(start, 0), Math.min(end, size), sliding.pooling() == Pooling.AVERAGE ? inside : end - start);
+                    int divisor = sliding.pooling() == Pooling.SUM ? 1 : sliding.pooling() == Pooling.AVERAGE ? Math.max(inside, 0) : end - start;
+                    cells.set(i, Math.max(start, 0), Math.min(end, size), divisor);
                 } else {
                     int start = (int) ((long) i * size / outputs);
                     int end = (int) (((i + 1L) * size + outputs - 1) / outputs);
-                    cells.set(i, start, end, end - start);
+                    cells.set(i, start, end, ((NetworkOps.AdaptivePool) pool).pooling() == Pooling.SUM ? 1 : end - start);
                 }
+            }
+            axes[3 - rank + axis] = cells;
+        }
+        return axes;
+    }
+
+    /** Depth, height and width. The bounds are computed in float32, as Paddle's are. */
+    static Cells[] fractional(SamplingOps.FractionalPool pool, Tensor x, Tensor out, float draw) {
+        Cells[] axes = {NONE, NONE, NONE};
+        int rank = x.rank() - 2;
+        for (int axis = 0; axis < rank; axis++) {
+            int size = x.dim(axis + 1);
+            int outputs = out.dim(axis + 1);
+            int taps = pool.kernel().get(axis);
+            float step = (float) (size - taps) / (taps > 0 ? outputs - 1 : outputs);
+            int shortest = size / outputs;
+            float offset = taps > 0 ? draw : draw * Math.min((shortest + 2) / step - 1, (size + 1 - shortest) / step - (outputs - 1));
+            int origin = (int) (offset * step);
+            Cells cells = new Cells(size, outputs);
+            for (int i = 0; i < outputs; i++) {
+                int start = (int) ((i + offset) * step) - origin;
+                int end = taps > 0 ? start + taps : (int) ((i + 1 + offset) * step) - origin;
+                cells.set(i, Math.max(start, 0), Math.min(end, size), 1);
             }
             axes[3 - rank + axis] = cells;
         }

@@ -29,6 +29,8 @@ public final class Kernels {
         LinearKernels.register(this);
 
         ImageKernels.register(this);
+        SamplingKernels.register(this);
+        LossKernels.register(this);
     }
 
     <O extends Op> void add(Class<O> type, Kernel<O> kernel) {

@@ -22,7 +22,7 @@ public final class Taps {
         };
         positions = new int[Tensor.sizeOf(out, count)];
         weights = new float[positions.length];
-        float ratio = out == 1 ? 0 : op.alignCorners() ? (in - 1f) / (out - 1) : scale > 0 ? (float) (1.0 / scale) : (float) in / out;
+        float ratio = op.alignCorners() ? (out == 1 ? 0 : (in - 1f) / (out - 1)) : scale > 0 ? (float) (1.0 / scale) : (float) in / out;
         for (int i = 0; i < out; i++) {
             float source = op.halfPixel() ? (float) (ratio * (i + 0.5) - 0.5) : ratio * i;
             if (count == 1) {

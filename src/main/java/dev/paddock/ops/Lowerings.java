@@ -49,6 +49,12 @@ public final class Lowerings {
         PoolLowerings.register(this);
         NormLowerings.register(this);
         ResizeLowerings.register(this);
+        PadLowerings.register(this);
+        GridLowerings.register(this);
+        PatchLowerings.register(this);
+        LossLowerings.register(this);
+        ClassLossLowerings.register(this);
+        QuantizeLowerings.register(this);
     }
 
     /** The names of the operators that are supported in a format, sorted. */
