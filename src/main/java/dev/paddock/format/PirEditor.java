@@ -40,9 +40,7 @@ final class PirEditor {
         prepared.parameters().forEach(editor::addParameter);
         prepared.inputs().forEach(editor::addInput);
         ArrayNode ops = editor.operators(prepared.operations());
-        for (int column = 0; column < prepared.outputs().size(); column++) {
-            ops.add(editor.fetch(prepared.outputs().get(column), column));
-        }
+        ops.addAll(editor.fetches(prepared));
         top.set("ops", editor.sources.addAll(ops));
         return root;
     }
@@ -94,14 +92,31 @@ final class PirEditor {
         return definition("%", number(variable), number(variable));
     }
 
-    private ObjectNode fetch(Port output, int column) {
-        ObjectNode op = newOperator("1.fetch", List.of(output.variable()));
-        op.withArrayProperty("A")
-                .add(attribute("name", tagged("0.a_str", output.name())))
-                .add(attribute("col", tagged("0.a_i32", column)));
-        op.withArrayProperty("O").add(definition("%", ++lastNumber, number(output.variable())));
-        op.withArrayProperty("OA").add(attribute("persistable", tagged("0.a_array", List.of(tagged("0.a_bool", true)))));
-        return op;
+    private ArrayNode fetches(Program prepared) {
+        Set<Variable> operands = new HashSet<>();
+        prepared.allOperations().forEach(operation -> operands.addAll(operation.allOperands()));
+        ArrayNode ops = MAPPER.createArrayNode();
+        int column = 0;
+        for (Port output : prepared.outputs()) {
+            Variable value = output.variable();
+            long own = number(value);
+            // Paddle's predictor lets an operator overwrite a value that only a fetch still needs.
+            if (operands.contains(value) && value.type() instanceof Declared.Dense) {
+                ObjectNode copy = newOperator("1.assign", List.of(value));
+                copy.withArrayProperty("O").add(definition("%", ++lastNumber, own));
+                ops.add(copy);
+                value = new Variable("%" + lastNumber, value.type());
+            }
+            ObjectNode fetch = newOperator("1.fetch", List.of(value));
+            fetch.withArrayProperty("A")
+                    .add(attribute("name", tagged("0.a_str", output.name())))
+                    .add(attribute("col", tagged("0.a_i32", column++)));
+            fetch.withArrayProperty("O").add(definition("%", ++lastNumber, own));
+            fetch.withArrayProperty("OA")
+                    .add(attribute("persistable", tagged("0.a_array", List.of(tagged("0.a_bool", true)))));
+            ops.add(fetch);
+        }
+        return ops;
     }
 
     private ArrayNode operators(List<Operation> operations) {

@@ -25,9 +25,13 @@ final class PirJson {
     /** A block lies six levels of JSON below its parent. */
     private static final int JSON_DEPTH = 6 * Limits.BLOCK_DEPTH + 50;
 
+    /** An operator takes about a hundred. */
+    private static final long MOST_TOKENS = 40_000_000;
+
     static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(JSON_DEPTH)
+                            .maxTokenCount(MOST_TOKENS)
                             .build())
                     .streamWriteConstraints(StreamWriteConstraints.builder()
                             .maxNestingDepth(JSON_DEPTH)

@@ -53,7 +53,7 @@ final class ProgramFinder {
         } catch (Malformed e) {
             throw Refusals.badProgram(program.name(), e.getMessage(), e);
         } catch (StreamConstraintsException e) {
-            throw Refusals.badProgram(program.name(), "it nests too deep, or a value in it is too long", e);
+            throw Refusals.badProgram(program.name(), "its JSON nests too deep, or has too many values", e);
         } catch (JacksonException e) {
             TokenStreamLocation at = e.getLocation();
             String place = at == null ? "" : " at line %s, column %s".formatted(at.getLineNr(), at.getColumnNr());

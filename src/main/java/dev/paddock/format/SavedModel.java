@@ -5,6 +5,7 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.format.StoredProgram.Saved;
 import dev.paddock.format.StoredProgram.Weight;
 import dev.paddock.program.Declared;
+import dev.paddock.program.Names;
 import dev.paddock.program.Parameter;
 import dev.paddock.program.Program;
 import dev.paddock.program.Surgery;
@@ -83,6 +84,16 @@ public final class SavedModel implements AutoCloseable {
                 }
                 return new SavedModel(unpacker, files, programs.get(1));
             }
+        } catch (OutOfMemoryError e) {
+            // All that was being built is garbage by now.
+            unpacker.close();
+            throw new PaddockException(
+                    ErrorCode.TOO_LARGE,
+                    "There is not enough memory to read %s."
+                            .formatted(Names.list(
+                                    given.stream().map(SourceFile::name).toList())),
+                    "Give Java a larger heap, or check that these are a model's files.",
+                    e);
         } catch (RuntimeException | Error e) {
             unpacker.close();
             throw e;

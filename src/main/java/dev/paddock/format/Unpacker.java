@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
@@ -25,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces archives by the files in them, which it keeps in a folder of its own under numbers until it is closed. */
 final class Unpacker implements AutoCloseable {
+    private static final int LONGEST_NAME = 1024;
+
     private final Path scratch;
     private final Limits limits;
     private final List<Found> found = new ArrayList<>();
@@ -118,7 +119,7 @@ final class Unpacker implements AutoCloseable {
             Content content = Content.ofHead(in.readNBytes(Content.HEAD_BYTES));
             in.reset();
             if (content == Content.TAR) {
-                untar(archive, new TarArchiveInputStream(in, "UTF-8"), inner);
+                untar(archive, new TarEntries(in), inner);
                 // Gzip's checksum comes after the end of the tar archive.
                 copy(archive.name(), in, OutputStream.nullOutputStream());
             } else {
@@ -137,22 +138,22 @@ final class Unpacker implements AutoCloseable {
                 buffer.length);
     }
 
-    private void untar(Found archive, TarArchiveInputStream tar, List<SourceFile> inner) throws IOException {
-        for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-            if (!entry.isCheckSumOK()) {
-                throw new IOException("The checksum of a header is wrong.");
-            }
+    private void untar(Found archive, TarEntries tar, List<SourceFile> inner) throws IOException {
+        for (TarArchiveEntry entry = tar.next(); entry != null; entry = tar.next()) {
             String name = entryName(archive, entry.getName());
             if (entry.isDirectory() || entry.isSymbolicLink() || entry.isLink() || isJunk(name)) {
-                copy(name, tar, OutputStream.nullOutputStream());
+                copy(name, tar.content(), OutputStream.nullOutputStream());
             } else {
-                inner.add(extract(name, tar));
+                inner.add(extract(name, tar.content()));
             }
         }
     }
 
     private String entryName(Found archive, String entry) {
         count(archive.name());
+        if (entry.length() > LONGEST_NAME) {
+            throw tooLarge(archive.name(), "has an entry whose name is over %s characters long".formatted(LONGEST_NAME));
+        }
         List<String> parts = List.of(entry.split("[/\\\\]", -1));
         if (parts.contains("..")) {
             throw badArchive(

@@ -44,7 +44,7 @@ final class WeightFinder {
         }
         Set<Found> taken = new HashSet<>(separate.values());
         List<Found> combined = nearest(file -> !taken.contains(file)
-                && (file.endsWith(".pdiparams", "__params__") || (file.content() == Content.TENSORS && taken.isEmpty())));
+                && (isNamedAsCombined(file) || (file.content() == Content.TENSORS && taken.isEmpty())));
         List<Found> pickles = nearest(file -> file.endsWith(".pdparams")
                 || (file.content() == Content.PICKLE && !file.endsWith(".pdopt", ".info", ".states", ".pdstates")));
         if (required.isEmpty()) {
@@ -74,7 +74,7 @@ final class WeightFinder {
         }
         // The program may have been given loose, and its weights in an archive or a folder.
         for (Found file : files) {
-            if (file.content() == Content.TENSORS && !file.name().startsWith(program.folder() + file.baseName())) {
+            if (file.content() == Content.TENSORS) {
                 byName.putIfAbsent(file.baseName(), file);
             }
         }
@@ -90,6 +90,10 @@ final class WeightFinder {
         List<Found> beside = select(all, file -> file.folder().equals(program.folder()));
         List<Found> namesakes = select(beside, this::isNamesake);
         return !namesakes.isEmpty() ? namesakes : !beside.isEmpty() ? beside : all;
+    }
+
+    private static boolean isNamedAsCombined(Found file) {
+        return file.endsWith(".pdiparams", "__params__") || file.baseName().equalsIgnoreCase("params");
     }
 
     private boolean isNamesake(Found file) {

@@ -142,8 +142,8 @@ public final class Surgery {
             if (operation.name().equals(Operation.CLOBBERED)) {
                 throw new PaddockException(
                         ErrorCode.UNSUPPORTED_OPERATOR,
-                        "Operator %s changes a tensor in place and then replaces it, while the program also reads it under another name."
-                                .formatted(operation.origin()),
+                        "Operator %s changes a tensor in place and then replaces it,".formatted(operation.origin())
+                                + " while the program also reads it under another name.",
                         "Clone the tensor before the loop, and export the model again.");
             }
         }
