@@ -66,7 +66,8 @@ final class Checkpoint {
 
     private Map<String, StoredTensor> find(List<Weight> weights) {
         Map<String, String> keys = new HashMap<>();
-        table(PROGRAM_NAMES).forEach((key, name) -> keys.put(as(Span.class, name).text(), key));
+        table(PROGRAM_NAMES)
+                .forEach((key, name) -> keys.put(as(Span.class, name).text(), key));
         Map<String, StoredTensor> tensors = new HashMap<>();
         for (Weight weight : weights) {
             String key = keys.getOrDefault(weight.name(), weight.name());

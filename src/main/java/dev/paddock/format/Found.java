@@ -11,7 +11,8 @@ import java.util.Locale;
 record Found(SourceFile file, Content content) {
     static Found inspect(SourceFile file) {
         try {
-            return new Found(new SourceFile(file.name().replace('\\', '/'), file.content()), Content.of(file.content()));
+            return new Found(
+                    new SourceFile(file.name().replace('\\', '/'), file.content()), Content.of(file.content()));
         } catch (IOException e) {
             throw Refusals.unreadable(file.name(), e);
         }

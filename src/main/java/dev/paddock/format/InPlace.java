@@ -106,7 +106,8 @@ final class InPlace {
         }
         List<Op> operators = new ArrayList<>(body.operators());
         operators.add(
-                0, new Op(Operation.CLOBBERED, Map.of(), Map.of(Operation.VALUES, clobbered), Map.of(), List.of(), loop));
+                0,
+                new Op(Operation.CLOBBERED, Map.of(), Map.of(Operation.VALUES, clobbered), Map.of(), List.of(), loop));
         return new Body(body.arguments(), operators, body.results());
     }
 
@@ -127,7 +128,10 @@ final class InPlace {
         for (Op op : body.operators()) {
             // A branch or loop that merely hands a tensor on has not changed it.
             if (op.bodies().isEmpty()) {
-                op.results().values().forEach(writes -> writes.forEach(write -> written.add(write.cell().storage())));
+                op.results()
+                        .values()
+                        .forEach(writes ->
+                                writes.forEach(write -> written.add(write.cell().storage())));
             }
             op.bodies().forEach(inner -> collectWrites(inner, written));
         }

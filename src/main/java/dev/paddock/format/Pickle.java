@@ -151,8 +151,8 @@ final class Pickle {
             case 'u' -> setItems(popToMark()); // SETITEMS
             case 'b' -> build(pop()); // BUILD
             default ->
-                throw new Malformed("byte %s is a pickle instruction that plain arrays do not need"
-                        .formatted(in.position() - 1));
+                throw new Malformed(
+                        "byte %s is a pickle instruction that plain arrays do not need".formatted(in.position() - 1));
         }
     }
 
@@ -202,8 +202,8 @@ final class Pickle {
     }
 
     private static Function global(List<Object> parts) {
-        return Function.named(
-                as(Span.class, parts.get(0)).text() + "." + as(Span.class, parts.get(1)).text());
+        return Function.named(as(Span.class, parts.get(0)).text() + "."
+                + as(Span.class, parts.get(1)).text());
     }
 
     private static Object call(List<Object> parts) {

@@ -28,6 +28,7 @@ final class PirEditor {
     private final Map<Long, JsonNode> types = new HashMap<>();
     private final Map<Long, JsonNode> parameterOps = new HashMap<>();
     private final Set<Long> fed = new HashSet<>();
+    private final Map<Variable, Variable> copies = new HashMap<>();
     private final ArrayNode sources = MAPPER.createArrayNode();
     private long lastNumber;
 
@@ -37,10 +38,13 @@ final class PirEditor {
         PirEditor editor = new PirEditor();
         ObjectNode top = (ObjectNode) PirJson.topBlock(root);
         editor.survey(top);
+        editor.planCopies(prepared);
         prepared.parameters().forEach(editor::addParameter);
         prepared.inputs().forEach(editor::addInput);
         ArrayNode ops = editor.operators(prepared.operations());
-        ops.addAll(editor.fetches(prepared));
+        for (int column = 0; column < prepared.outputs().size(); column++) {
+            ops.add(editor.fetch(prepared.outputs().get(column), column));
+        }
         top.set("ops", editor.sources.addAll(ops));
         return root;
     }
@@ -72,6 +76,7 @@ final class PirEditor {
         op.set("O", source(parameter.variable()));
         op.putArray("OA").add(1).add(0).add(1);
         op.putArray("QA");
+        addCopy(parameter.variable(), sources);
     }
 
     private void addInput(Port input) {
@@ -85,6 +90,7 @@ final class PirEditor {
         op.withArrayProperty("O").add(source(input.variable()));
         sources.add(op);
         fed.add(number(input.variable()));
+        addCopy(input.variable(), sources);
     }
 
     private ObjectNode source(Variable variable) {
@@ -92,31 +98,37 @@ final class PirEditor {
         return definition("%", number(variable), number(variable));
     }
 
-    private ArrayNode fetches(Program prepared) {
+    /** An output that an operator also reads is copied as soon as it exists, since that operator may work in place. */
+    private void planCopies(Program prepared) {
         Set<Variable> operands = new HashSet<>();
         prepared.allOperations().forEach(operation -> operands.addAll(operation.allOperands()));
-        ArrayNode ops = MAPPER.createArrayNode();
-        int column = 0;
         for (Port output : prepared.outputs()) {
             Variable value = output.variable();
-            long own = number(value);
-            // Paddle's predictor lets an operator overwrite a value that only a fetch still needs.
             if (operands.contains(value) && value.type() instanceof Declared.Dense) {
-                ObjectNode copy = newOperator("1.assign", List.of(value));
-                copy.withArrayProperty("O").add(definition("%", ++lastNumber, own));
-                ops.add(copy);
-                value = new Variable("%" + lastNumber, value.type());
+                copies.computeIfAbsent(value, unused -> new Variable("%" + ++lastNumber, value.type()));
             }
-            ObjectNode fetch = newOperator("1.fetch", List.of(value));
-            fetch.withArrayProperty("A")
-                    .add(attribute("name", tagged("0.a_str", output.name())))
-                    .add(attribute("col", tagged("0.a_i32", column++)));
-            fetch.withArrayProperty("O").add(definition("%", ++lastNumber, own));
-            fetch.withArrayProperty("OA")
-                    .add(attribute("persistable", tagged("0.a_array", List.of(tagged("0.a_bool", true)))));
-            ops.add(fetch);
         }
-        return ops;
+    }
+
+    private void addCopy(Variable value, ArrayNode ops) {
+        Variable copy = copies.get(value);
+        if (copy != null) {
+            ObjectNode op = newOperator("1.assign", List.of(value));
+            op.withArrayProperty("O").add(definition("%", number(copy), number(value)));
+            ops.add(op);
+        }
+    }
+
+    private ObjectNode fetch(Port output, int column) {
+        Variable value = output.variable();
+        ObjectNode op = newOperator("1.fetch", List.of(copies.getOrDefault(value, value)));
+        op.withArrayProperty("A")
+                .add(attribute("name", tagged("0.a_str", output.name())))
+                .add(attribute("col", tagged("0.a_i32", column)));
+        op.withArrayProperty("O").add(definition("%", ++lastNumber, number(value)));
+        op.withArrayProperty("OA")
+                .add(attribute("persistable", tagged("0.a_array", List.of(tagged("0.a_bool", true)))));
+        return op;
     }
 
     private ArrayNode operators(List<Operation> operations) {
@@ -131,6 +143,7 @@ final class PirEditor {
                 editControlFlow(op, operation);
             }
             ops.add(op);
+            operation.allResults().forEach(result -> addCopy(result, ops));
         }
         return ops;
     }

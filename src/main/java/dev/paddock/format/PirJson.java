@@ -135,7 +135,8 @@ final class PirJson {
         String tag = tag(type);
         JsonNode payload = type.path("D");
         if (tag.equals("t_vec")) {
-            return new Declared.Tuple(list(type, "D").valueStream().map(PirJson::type).toList());
+            return new Declared.Tuple(
+                    list(type, "D").valueStream().map(PirJson::type).toList());
         }
         if (!tag.equals("t_dtensor") && !tag.equals("t_dense_tensor_array")) {
             return new Declared.Opaque(tag.equals("NULL") ? "a value with no type" : "a value of type " + tag);
@@ -159,7 +160,8 @@ final class PirJson {
 
     static ObjectNode denseType(Declared.Dense type) {
         String element = ELEMENT_TYPES.entrySet().stream()
-                .filter(entry -> entry.getValue() == type.dtype() && !entry.getKey().equals("t_index"))
+                .filter(entry ->
+                        entry.getValue() == type.dtype() && !entry.getKey().equals("t_index"))
                 .findFirst()
                 .orElseThrow()
                 .getKey();
@@ -188,7 +190,8 @@ final class PirJson {
             case "a_f64" -> Optional.of(real(attribute.has("VD") ? attribute.path("VD") : payload));
             case "a_c64", "a_c128" -> Optional.of(List.of(real(payload.path(0)), real(payload.path(1))));
             case "a_str", "a_tensorname", "a_dtype", "a_layout" -> Optional.of(text(payload));
-            case "a_type" -> Optional.ofNullable(ELEMENT_TYPES.get(tag(payload))).map(DType::toString);
+            case "a_type" ->
+                Optional.ofNullable(ELEMENT_TYPES.get(tag(payload))).map(DType::toString);
             case "a_intarray" ->
                 Optional.of(
                         list(attribute, "D").valueStream().map(PirJson::integer).toList());

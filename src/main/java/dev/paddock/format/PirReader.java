@@ -41,7 +41,8 @@ final class PirReader {
 
     static StoredProgram read(JsonNode root) {
         JsonNode header = root.path("base_code");
-        if (!header.path("magic").isString() || !header.path("magic").stringValue().equals("pir")) {
+        if (!header.path("magic").isString()
+                || !header.path("magic").stringValue().equals("pir")) {
             throw new Malformed("its 'magic' is not 'pir'");
         }
         Dialect dialect = new Dialect(Dialect.Format.PIR, PirJson.integer(header.path("version")));

@@ -86,7 +86,8 @@ final class ProgramDescEditor {
         for (Message attribute : op.messages(Proto.OP_ATTRS)) {
             switch (attribute.text(Proto.ATTR_NAME)) {
                 case "op_callstack" -> {}
-                case "is_test" -> attributes.add(Proto.Attr.BOOLEAN.named("is_test").with(Proto.Attr.BOOLEAN.field, 1));
+                case "is_test" ->
+                    attributes.add(Proto.Attr.BOOLEAN.named("is_test").with(Proto.Attr.BOOLEAN.field, 1));
                 // A pylayer's second block is its backward pass.
                 case "blocks" ->
                     attributes.add(attribute.withIntegers(
@@ -176,7 +177,9 @@ final class ProgramDescEditor {
         boolean taken = holder == null
                 ? used.contains(name) || name.equals(FEED) || name.equals(FETCH)
                 : !holder.equals(port.variable());
-        if (taken && !(name.equals(port.variable().name()) && (holder == null || holder.name().equals(name)))) {
+        if (taken
+                && !(name.equals(port.variable().name())
+                        && (holder == null || holder.name().equals(name)))) {
             throw clash(name);
         }
         return holder == null;
@@ -243,7 +246,9 @@ final class ProgramDescEditor {
     private static Message operator(String type, String from, String to) {
         return Message.EMPTY
                 .with(Proto.OP_INPUTS, Message.EMPTY.with(Proto.SLOT_NAME, "X").with(Proto.SLOT_VARS, from))
-                .with(Proto.OP_OUTPUTS, Message.EMPTY.with(Proto.SLOT_NAME, "Out").with(Proto.SLOT_VARS, to))
+                .with(
+                        Proto.OP_OUTPUTS,
+                        Message.EMPTY.with(Proto.SLOT_NAME, "Out").with(Proto.SLOT_VARS, to))
                 .with(Proto.OP_TYPE, type);
     }
 }

@@ -218,7 +218,12 @@ final class ProgramDescReader {
                 List<Cell> condition = listed.getOrDefault("Condition", List.of());
                 operands.put(CONDITION, condition);
                 return new Op(
-                        type, operands, Map.of(), attributes, List.of(new Body(List.of(), operators, condition)), origin);
+                        type,
+                        operands,
+                        Map.of(),
+                        attributes,
+                        List.of(new Body(List.of(), operators, condition)),
+                        origin);
             }
             Body body = new Body(List.of(), operators, List.of());
             if (type.equals("pylayer")) {
@@ -241,6 +246,9 @@ final class ProgramDescReader {
                 return main.get(0).name;
             }
         }
-        return outputs.values().stream().findFirst().map(cells -> cells.get(0).name).orElse("");
+        return outputs.values().stream()
+                .findFirst()
+                .map(cells -> cells.get(0).name)
+                .orElse("");
     }
 }

@@ -81,7 +81,8 @@ final class ProgramFinder {
             Found file = suspect.get();
             return new PaddockException(
                     ErrorCode.BAD_MODEL_FILES,
-                    "There is no program among the files: '%s' is %s.".formatted(file.name(), file.content().description),
+                    "There is no program among the files: '%s' is %s."
+                            .formatted(file.name(), file.content().description),
                     file.content().remedy());
         }
         Optional<Found> training = first(files, file -> file.endsWith(".pdparams"));

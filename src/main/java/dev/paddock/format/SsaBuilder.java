@@ -80,7 +80,10 @@ final class SsaBuilder {
             for (Body body : op.bodies()) {
                 for (Op inner : body.operators()) {
                     cells.addAll(overwrittenBy(inner, depth + 1));
-                    inner.results().values().forEach(writes -> writes.forEach(write -> cells.add(write.cell().storage())));
+                    inner.results()
+                            .values()
+                            .forEach(writes -> writes.forEach(
+                                    write -> cells.add(write.cell().storage())));
                 }
             }
             known = cells.stream().filter(cell -> cell.depth <= depth).toList();

@@ -57,8 +57,8 @@ final class TensorRecords {
                 tensors.put(name, tensor);
             }
             if (in.remaining() > 0) {
-                throw new Malformed("%s bytes are left after the program's last parameter, '%s'"
-                        .formatted(in.remaining(), name));
+                throw new Malformed(
+                        "%s bytes are left after the program's last parameter, '%s'".formatted(in.remaining(), name));
             }
         } catch (EOFException e) {
             throw Refusals.badParameters(file.name(), "it is cut short in parameter '%s'".formatted(name), e);
@@ -72,7 +72,8 @@ final class TensorRecords {
 
     static void requireFit(StoredProgram.Weight weight, StoredTensor tensor) {
         if (!(weight.type() instanceof Declared.Dense declared)) {
-            throw new Malformed("the program does not declare '%s' as a tensor of a known type".formatted(weight.name()));
+            throw new Malformed(
+                    "the program does not declare '%s' as a tensor of a known type".formatted(weight.name()));
         }
         if (!fits(declared.dtype(), tensor.dtype()) || !fits(declared.dims(), tensor.dims())) {
             throw new Malformed("the program needs '%s' as %s %s, but the file has %s in its place"

@@ -113,7 +113,8 @@ final class Unpacker implements AutoCloseable {
     }
 
     private void unpackStream(Found archive, List<SourceFile> inner) throws IOException {
-        try (InputStream raw = new BufferedInputStream(Files.newInputStream(archive.file().content()), buffer.length);
+        try (InputStream raw = new BufferedInputStream(
+                        Files.newInputStream(archive.file().content()), buffer.length);
                 InputStream in = archive.content() == Content.GZIP ? gunzip(raw) : raw) {
             in.mark(Content.HEAD_BYTES);
             Content content = Content.ofHead(in.readNBytes(Content.HEAD_BYTES));
@@ -152,7 +153,8 @@ final class Unpacker implements AutoCloseable {
     private String entryName(Found archive, String entry) {
         count(archive.name());
         if (entry.length() > LONGEST_NAME) {
-            throw tooLarge(archive.name(), "has an entry whose name is over %s characters long".formatted(LONGEST_NAME));
+            throw tooLarge(
+                    archive.name(), "has an entry whose name is over %s characters long".formatted(LONGEST_NAME));
         }
         List<String> parts = List.of(entry.split("[/\\\\]", -1));
         if (parts.contains("..")) {

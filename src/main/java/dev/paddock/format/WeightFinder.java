@@ -50,7 +50,8 @@ final class WeightFinder {
         if (required.isEmpty()) {
             return optional(combined);
         }
-        if (!combined.isEmpty() && (isNamesake(combined.get(0)) || pickles.stream().noneMatch(this::isNamesake))) {
+        if (!combined.isEmpty()
+                && (isNamesake(combined.get(0)) || pickles.stream().noneMatch(this::isNamesake))) {
             return theOneThatFits(combined, this::combined);
         }
         if (!pickles.isEmpty() && taken.isEmpty()) {
@@ -119,7 +120,8 @@ final class WeightFinder {
         if (fitting.size() > 1) {
             throw new PaddockException(
                     ErrorCode.BAD_MODEL_FILES,
-                    "More than one parameter file fits '%s': %s.".formatted(program.name(), ProgramFinder.names(fitting)),
+                    "More than one parameter file fits '%s': %s."
+                            .formatted(program.name(), ProgramFinder.names(fitting)),
                     "Give only the one that you mean.");
         }
         return tensors;
@@ -180,7 +182,8 @@ final class WeightFinder {
         }
         return new PaddockException(
                 ErrorCode.BAD_MODEL_FILES,
-                "The program '%s' has %s parameters, but no file holds them.".formatted(program.name(), required.size()),
+                "The program '%s' has %s parameters, but no file holds them."
+                        .formatted(program.name(), required.size()),
                 "Add the file that was saved with it, which ends in .pdiparams or .pdparams, or is called __params__.");
     }
 

@@ -9,7 +9,6 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * the whole of the blocks. Both kinds of node are told apart by identity.
  */
 final class Dependencies {
-    private final Map<Object, List<Object>> needs = new IdentityHashMap<>();
-    private final Map<Object, List<Object>> neededBy = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, List<Object>> needs = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, List<Object>> neededBy = new IdentityHashMap<>();
 
     Dependencies(Program program) {
         program.operations().forEach(operation -> add(operation, null));
@@ -74,7 +73,7 @@ final class Dependencies {
         neededBy.computeIfAbsent(needed, unused -> new ArrayList<>(2)).add(user);
     }
 
-    private static Set<Object> reach(Collection<?> start, Map<Object, List<Object>> edges) {
+    private static Set<Object> reach(Collection<?> start, IdentityHashMap<Object, List<Object>> edges) {
         Set<Object> reached = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Object> pending = new ArrayDeque<>(start);
         while (!pending.isEmpty()) {

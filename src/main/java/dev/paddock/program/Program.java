@@ -8,7 +8,11 @@ import java.util.List;
  * {@code fetch}, parameter or {@code yield} operator remains among the operations.
  */
 public record Program(
-        Dialect dialect, List<Port> inputs, List<Parameter> parameters, List<Operation> operations, List<Port> outputs) {
+        Dialect dialect,
+        List<Port> inputs,
+        List<Parameter> parameters,
+        List<Operation> operations,
+        List<Port> outputs) {
     public Program {
         inputs = List.copyOf(inputs);
         parameters = List.copyOf(parameters);

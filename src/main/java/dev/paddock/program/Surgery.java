@@ -96,7 +96,9 @@ public final class Surgery {
                 throw new PaddockException(
                         ErrorCode.BAD_SETTINGS,
                         "The 'shapes' setting names '%s', which is not an input.".formatted(name),
-                        names.isEmpty() ? "Leave it out." : "Use the name of an input: %s.".formatted(Names.list(names)));
+                        names.isEmpty()
+                                ? "Leave it out."
+                                : "Use the name of an input: %s.".formatted(Names.list(names)));
             }
         }
     }

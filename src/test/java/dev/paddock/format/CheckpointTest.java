@@ -69,6 +69,7 @@ class CheckpointTest {
     }
 
     private SavedModel open(byte[] pickle) {
-        return uploads.open(Map.of("a.json", PROGRAM, "a.pdparams", pickle, "a.pdopt", resource("protocol-3.pdparams")));
+        return uploads.open(
+                Map.of("a.json", PROGRAM, "a.pdparams", pickle, "a.pdopt", resource("protocol-3.pdparams")));
     }
 }

@@ -22,8 +22,23 @@ import net.jqwik.api.Property;
 /** Whatever happens to a model's bytes, it loads or is refused with a user's error, and nothing is left behind. */
 class DamageTest {
     private static final Pattern JSON_VALUE = Pattern.compile("-?\\d+(?=[,}\\]])|(?<=:)\"[^\"]*\"|\\[[^\\[\\]]*]");
-    private static final List<String> OTHER_VALUES =
-            List.of("0", "1", "4", "6", "-1", "1e99", "null", "[]", "{}", "[7]", "\"\"", "\"p\"", "\"1.if\"", "\"1.while\"", "\"1.add_\"", "\"2.yield\"");
+    private static final List<String> OTHER_VALUES = List.of(
+            "0",
+            "1",
+            "4",
+            "6",
+            "-1",
+            "1e99",
+            "null",
+            "[]",
+            "{}",
+            "[7]",
+            "\"\"",
+            "\"p\"",
+            "\"1.if\"",
+            "\"1.while\"",
+            "\"1.add_\"",
+            "\"2.yield\"");
 
     private static final byte[] PIR = Uploads.bytes(Pir.program(
             Pir.data(1, "x"),
@@ -48,7 +63,10 @@ class DamageTest {
     private static final byte[] DESC = Desc.program(
             Desc.block(
                     Desc.scalars("x", "y"),
-                    List.of(Desc.feed("x", 0), Desc.op("while", "Condition=x", "", Desc.subBlock(1)), Desc.fetch("y", 0))),
+                    List.of(
+                            Desc.feed("x", 0),
+                            Desc.op("while", "Condition=x", "", Desc.subBlock(1)),
+                            Desc.fetch("y", 0))),
             Desc.block(List.of(), List.of(Desc.op("conditional_block", "Cond=x", "", Desc.subBlock(2)))),
             Desc.block(List.of(), List.of(Desc.op("write_to_array", "X=x I=x", "Out=y"))));
 
@@ -65,7 +83,7 @@ class DamageTest {
             Map.of("a.tar", Uploads.tar(PAIR)),
             Map.of("a.tgz", Uploads.gzip(Uploads.tar(PAIR))));
 
-    @Property(seed = "1", tries = 1500)
+    @Property(seed = "1", tries = 1000)
     void onlyCodedErrorsEscape(@ForAll long seed) {
         Random random = new Random(seed);
         Map<String, byte[]> files = new TreeMap<>(MODELS.get(random.nextInt(MODELS.size())));

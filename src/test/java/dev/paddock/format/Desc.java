@@ -32,7 +32,8 @@ final class Desc {
         Message tensor = Message.EMPTY
                 .with(1, 5)
                 .withIntegers(2, LongStream.of(dims).boxed().toList());
-        Message type = Message.EMPTY.with(1, 7).with(3, Message.EMPTY.with(1, tensor).with(2, lodLevels));
+        Message type =
+                Message.EMPTY.with(1, 7).with(3, Message.EMPTY.with(1, tensor).with(2, lodLevels));
         return Message.EMPTY.with(1, name).with(2, type);
     }
 

@@ -13,6 +13,7 @@ import dev.paddock.tensor.DType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +64,15 @@ class ExportTest {
         List<Path> files = again.export(Uploads.prepared(again), folder);
         assertThat(files).containsExactly(folder.resolve("inference.json"), folder.resolve("inference.pdiparams"));
         assertThat(files.get(1)).hasBinaryContent(Uploads.WEIGHTS);
+    }
+
+    @Test
+    void anOutputSurvivesALaterChangeInPlace() {
+        SavedModel model =
+                open(Uploads.bytes(Pir.program(Pir.data(1, "x"), Pir.op(2, "add", 1, 1), Pir.op(3, "increment_", 2))));
+        Map<String, String> outputs = new TreeMap<>(Map.of("a", "%2", "b", "%3"));
+        Program exported = uploads.exported(model, Surgery.prepare(model.program(), Map.of(), outputs, Map.of()));
+        assertThat(Arithmetic.run(exported, Map.of("x", 5.0))).containsExactly(10.0, 11.0);
     }
 
     @Test

@@ -24,7 +24,8 @@ import org.junit.jupiter.api.Test;
 
 class PirReaderTest {
     /** Makes {@code %1} the input x, {@code %2} the input n, {@code %3} zero, and {@code %4} whether n is positive. */
-    private static final String START = String.join(",", data(1, "x"), data(2, "n"), full(3, 0), op(4, "less_than", 3, 2));
+    private static final String START =
+            String.join(",", data(1, "x"), data(2, "n"), full(3, 0), op(4, "less_than", 3, 2));
 
     @AutoClose
     private final Uploads uploads = new Uploads();
@@ -46,12 +47,18 @@ class PirReaderTest {
                 .get(0);
         assertThat(read.attributes())
                 .isEqualTo(Map.of(
-                        "long", 9007199254740993L,
-                        "float", (double) 0.9f,
-                        "list", List.of(2L, -3L),
-                        "complex", List.of(1.0, 2.0),
-                        "scalar", 2.0,
-                        "low", Double.NEGATIVE_INFINITY));
+                        "long",
+                        9007199254740993L,
+                        "float",
+                        (double) 0.9f,
+                        "list",
+                        List.of(2L, -3L),
+                        "complex",
+                        List.of(1.0, 2.0),
+                        "scalar",
+                        2.0,
+                        "low",
+                        Double.NEGATIVE_INFINITY));
         assertThat(read.name()).isEqualTo("custom_op.mine");
         assertThat(read.origin()).isEqualTo(new Origin("mine", 0, 1, "/Net/Head/"));
         assertThat(read.operands()).containsOnlyKeys("1");
@@ -86,7 +93,8 @@ class PirReaderTest {
 
     @Test
     void aBranchChangesAnOuterValue() {
-        String branch = op("1.if", List.of(), List.of(4), "", block(List.of(), op(5, "increment_", 1), give()), block(List.of()));
+        String branch = op(
+                "1.if", List.of(), List.of(4), "", block(List.of(), op(5, "increment_", 1), give()), block(List.of()));
         SavedModel model = open(START, branch, fetch(1, "y", 0));
         gives(model, 3, 11);
         gives(model, 0, 10);
@@ -108,7 +116,8 @@ class PirReaderTest {
 
     @Test
     void aLoopChangesAnOuterValue() {
-        SavedModel model = open(START, loop(3, op(20, "increment_", 1), op(21, "add", -2, 1)), fetch(1, "y", 0), fetch(6, "z", 1));
+        SavedModel model =
+                open(START, loop(3, op(20, "increment_", 1), op(21, "add", -2, 1)), fetch(1, "y", 0), fetch(6, "z", 1));
         gives(model, 3, 13, 11 + 12 + 13);
         gives(model, 0, 10, 0);
     }
@@ -163,7 +172,8 @@ class PirReaderTest {
     /** With x = 10, as read and as exported. */
     private void gives(SavedModel model, double n, double... expected) {
         Program prepared = prepared(model);
-        for (Program program : List.of(prepared, Surgery.prepare(uploads.exported(model, prepared), Map.of(), Map.of(), Map.of()))) {
+        for (Program program :
+                List.of(prepared, Surgery.prepare(uploads.exported(model, prepared), Map.of(), Map.of(), Map.of()))) {
             assertThat(Arithmetic.run(program, Map.of("x", 10.0, "n", n)).stream()
                             .mapToDouble(Double::doubleValue)
                             .toArray())

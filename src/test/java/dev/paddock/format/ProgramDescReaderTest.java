@@ -45,7 +45,10 @@ class ProgramDescReaderTest {
         Message stack = Message.EMPTY.with(1, "op_callstack").with(2, 5).with(8, "File model.py");
         Operation read = read(block(
                         scalars("x", "a", "y"),
-                        List.of(feed("x", 0), feed("a", 1), op("cumsum", "X=x Y=", "Out=y", axis, stack, integer("k", -2)))))
+                        List.of(
+                                feed("x", 0),
+                                feed("a", 1),
+                                op("cumsum", "X=x Y=", "Out=y", axis, stack, integer("k", -2)))))
                 .operations()
                 .get(0);
         assertThat(read.operands()).containsOnlyKeys("X", "axis");
@@ -55,8 +58,8 @@ class ProgramDescReaderTest {
     @Test
     void aWriteToAnArrayTakesItsLastValue() {
         Message write = op("write_to_array", "X=x I=x", "Out=list");
-        List<Operation> ops =
-                read(block(scalars("x", "list"), List.of(feed("x", 0), write, write))).operations();
+        List<Operation> ops = read(block(scalars("x", "list"), List.of(feed("x", 0), write, write)))
+                .operations();
         assertThat(ops).map(Operation::name).containsExactly(Operation.UNSET, "write_to_array", "write_to_array");
         assertThat(ops.get(1).operand(Operation.ARRAY)).isEqualTo(ops.get(0).allResults());
         assertThat(ops.get(2).operand(Operation.ARRAY)).isEqualTo(ops.get(1).allResults());

@@ -109,7 +109,10 @@ class SavedModelTest {
         byte[] packed = gzip(tar(PAIR));
         refused(Map.of("a.tgz", Arrays.copyOf(packed, packed.length - 4)), BAD_ARCHIVE, "a.tgz", "cut short");
         refused(Map.of("a.zip", zip(Map.of("../a.json", PROGRAM))), BAD_ARCHIVE, "a.zip", "../a.json");
-        refused(Map.of("a.tgz", gzip(tar(Map.of(Uploads.LONG_NAME, bytes("n".repeat(300_000)), "n", PROGRAM)))), BAD_ARCHIVE, "a.tgz");
+        refused(
+                Map.of("a.tgz", gzip(tar(Map.of(Uploads.LONG_NAME, bytes("n".repeat(300_000)), "n", PROGRAM)))),
+                BAD_ARCHIVE,
+                "a.tgz");
         byte[] zipped = zip(PAIR);
         zipped[new String(zipped, ISO_8859_1).indexOf("PK\1\2") + 16] ^= 1;
         refused(Map.of("a.zip", zipped), BAD_ARCHIVE, "a.zip", "damaged");

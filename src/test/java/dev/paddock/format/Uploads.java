@@ -152,7 +152,11 @@ final class Uploads implements AutoCloseable {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             try (TarArchiveOutputStream out = new TarArchiveOutputStream(bytes)) {
                 for (Map.Entry<String, byte[]> entry : new TreeMap<>(entries).entrySet()) {
-                    TarArchiveEntry header = new TarArchiveEntry(entry.getKey(), entry.getKey().equals(LONG_NAME) ? TarArchiveEntry.LF_GNUTYPE_LONGNAME : TarArchiveEntry.LF_NORMAL);
+                    TarArchiveEntry header = new TarArchiveEntry(
+                            entry.getKey(),
+                            entry.getKey().equals(LONG_NAME)
+                                    ? TarArchiveEntry.LF_GNUTYPE_LONGNAME
+                                    : TarArchiveEntry.LF_NORMAL);
                     header.setSize(entry.getValue().length);
                     header.setModTime(0);
                     out.putArchiveEntry(header);

@@ -68,9 +68,20 @@ class SurgeryTest {
         refused(ErrorCode.MISSING_FEED, () -> cut(trainer, Map.of("in", "image"), "loss"), "'y'", "'label'");
         refused(ErrorCode.BAD_SETTINGS, () -> cut(trainer, Map.of(), "nothing"), "'outputs'", "'nothing'");
         refused(ErrorCode.BAD_SETTINGS, () -> cut(trainer, Map.of("a", "image", "b", "image"), "scores"), "twice");
-        refused(ErrorCode.BAD_SETTINGS, () -> Surgery.prepare(trainer, Map.of(), output, Map.of("x", List.of())), "'x'", "'image'");
-        refused(ErrorCode.BAD_SETTINGS, () -> Surgery.prepare(trainer, Map.of(), output, Map.of("image", List.of(-2L))), "[-2]");
-        refused(ErrorCode.BAD_SETTINGS, () -> Surgery.prepare(trainer, Map.of(), Map.of(), Map.of()), "'outputs'", "'scores', 'loss'");
+        refused(
+                ErrorCode.BAD_SETTINGS,
+                () -> Surgery.prepare(trainer, Map.of(), output, Map.of("x", List.of())),
+                "'x'",
+                "'image'");
+        refused(
+                ErrorCode.BAD_SETTINGS,
+                () -> Surgery.prepare(trainer, Map.of(), output, Map.of("image", List.of(-2L))),
+                "[-2]");
+        refused(
+                ErrorCode.BAD_SETTINGS,
+                () -> Surgery.prepare(trainer, Map.of(), Map.of(), Map.of()),
+                "'outputs'",
+                "'scores', 'loss'");
     }
 
     @Test
@@ -94,9 +105,16 @@ class SurgeryTest {
         Variable next = value("next");
         Variable unsupported = value("unsupported");
         Operation dropout = new Operation(
-                "dropout", Map.of("X", List.of(kept)), Map.of("Out", List.of(next)), Map.of("is_test", 0L), List.of(), ORIGIN);
+                "dropout",
+                Map.of("X", List.of(kept)),
+                Map.of("Out", List.of(next)),
+                Map.of("is_test", 0L),
+                List.of(),
+                ORIGIN);
         Block body = new Block(
-                List.of(dead, kept), List.of(op("custom", unsupported, dead), dropout), List.of(next, unsupported, next));
+                List.of(dead, kept),
+                List.of(op("custom", unsupported, dead), dropout),
+                List.of(next, unsupported, next));
         Program program = program(new Operation(
                 "while",
                 Map.of(CONDITION, List.of(image), VALUES, List.of(label, image)),
@@ -115,8 +133,10 @@ class SurgeryTest {
     @Test
     void theVerifierFindsFaults() {
         assertThat(Verifier.fault(trainer)).isEmpty();
-        assertThat(Verifier.fault(program(op("relu", scores, features))).orElseThrow()).contains("'features'");
-        assertThat(Verifier.fault(program(op("relu", image, label))).orElseThrow()).contains("twice");
+        assertThat(Verifier.fault(program(op("relu", scores, features))).orElseThrow())
+                .contains("'features'");
+        assertThat(Verifier.fault(program(op("relu", image, label))).orElseThrow())
+                .contains("twice");
     }
 
     private static Program cut(Program program, Map<String, String> inputs, String output) {
