@@ -27,6 +27,8 @@ public final class Kernels {
         SortKernels.register(this);
 
         LinearKernels.register(this);
+        AlgebraKernels.register(this);
+        RandomKernels.register(this);
 
         ImageKernels.register(this);
         SamplingKernels.register(this);

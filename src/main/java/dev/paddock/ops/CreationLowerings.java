@@ -36,7 +36,7 @@ final class CreationLowerings {
         table.add("ones_like x", op -> op.scalar("value", elementType(op, op.input("x").dtype()), 1).broadcast(op.input("x").shape()));
         table.add("fill x value", CreationLowerings::fullLike).legacy("fill_any value=value_float");
         table.add("full_batch_size_like input", op -> fill(op, DType.FLOAT32).broadcast(batchShape(op))).legacy("fill_constant_batch_size_like");
-        table.add("assign_value output", op -> listed(op, 0)).legacy("assign_value", "fill");
+        table.add("assign_value output", op -> listed(op, 0, elementType(op, DType.FLOAT32))).legacy("assign_value", "fill");
 
         table.add("arange start end step", op -> range(op, false)).legacy("range");
         table.add("range_v2 start end step", op -> range(op, true));
@@ -66,7 +66,7 @@ final class CreationLowerings {
     static Value fill(OpContext op, DType fallback) {
         DType dtype = elementType(op, fallback);
         String text = op.text("str_value", "").strip();
-        if (op.has("value") || text.isEmpty() || op.attribute("value").orElse(0L) instanceof List) {
+        if (op.has("value") || text.isEmpty()) {
             return op.scalar("value", dtype, 0);
         }
         try {
@@ -91,10 +91,6 @@ final class CreationLowerings {
     }
 
     /** A constant spelled out in an attribute: its real parts if {@code part} is 0, and its imaginary parts if 1. */
-    static Value listed(OpContext op, int part) {
-        return listed(op, part, elementType(op, DType.FLOAT32));
-    }
-
     static Value listed(OpContext op, int part, DType dtype) {
         List<?> values = VALUE_LISTS.stream()
                 .flatMap(name -> op.attribute(name).stream())
@@ -104,7 +100,7 @@ final class CreationLowerings {
                 .orElse(List.of());
         Tensor tensor = Tensor.zeros(dtype, values.size());
         for (int i = 0; i < values.size(); i++) {
-            Object element = values.get(i) instanceof List<?> pair ? pair.get(part) : part == 0 ? values.get(i) : (Object) 0L;
+            Object element = Planewise.part(values.get(i), part);
             if (element instanceof Double real) {
                 tensor.setDouble(i, real);
             } else if (element instanceof Long whole) {

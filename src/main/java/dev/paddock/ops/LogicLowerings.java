@@ -81,7 +81,7 @@ final class LogicLowerings {
     }
 
     /** ProgramDesc stores it as text, to keep its digits. */
-    private static Value tolerance(OpContext op, String name, double fallback) {
+    static Value tolerance(OpContext op, String name, double fallback) {
         if (op.has(name) || !(op.attribute(name).orElse(fallback) instanceof String text)) {
             return op.scalar(name, DType.FLOAT64, fallback);
         }

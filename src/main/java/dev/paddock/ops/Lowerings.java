@@ -36,6 +36,13 @@ public final class Lowerings {
         CreationLowerings.register(this);
         DiagonalLowerings.register(this);
         MatrixLowerings.register(this);
+        SolverLowerings.register(this);
+        DecompositionLowerings.register(this);
+        SignalLowerings.register(this);
+        ComplexLowerings.register(this);
+        ComplexMathLowerings.register(this);
+        RandomLowerings.register(this);
+        GeometricLowerings.register(this);
 
         ShapeLowerings.register(this);
         ArrangeLowerings.register(this);
