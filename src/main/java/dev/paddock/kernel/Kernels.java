@@ -33,6 +33,12 @@ public final class Kernels {
         ImageKernels.register(this);
         SamplingKernels.register(this);
         LossKernels.register(this);
+
+        SequenceKernels.register(this);
+        SuppressionKernels.register(this);
+        ProposalKernel.register(this);
+        RegionKernels.register(this);
+        YoloLossKernel.register(this);
     }
 
     <O extends Op> void add(Class<O> type, Kernel<O> kernel) {

@@ -74,13 +74,14 @@ public final class Lowerer {
 
     private LoweredProgram lowerAll(Program program) {
         List<LoweredProgram.Endpoint> inputs = new ArrayList<>();
+        Set<Variable> divided = SequenceFlow.undeclaredInputs(program);
         int position = 0;
         for (Port port : program.inputs()) {
             if (!(port.variable().type() instanceof Declared.Dense type) || type.dtype().isComplex()) {
                 throw unservable(port);
             }
             Value value = builder.input(Type.ofSizes(type.dtype(), type.dims()));
-            List<Value> lod = Stream.generate(() -> builder.input(Type.ofRank(DType.INT64, 1))).limit(type.lodLevels()).toList();
+            List<Value> lod = Stream.generate(() -> builder.input(Type.ofRank(DType.INT64, 1))).limit(divided.contains(port.variable()) ? 1 : type.lodLevels()).toList();
             values.put(port.variable(), List.of(Operand.of(value).withLod(lod)));
             inputs.add(endpoint(port, position, value, lod.size()));
             position += 1 + lod.size();
@@ -95,7 +96,7 @@ public final class Lowerer {
                 throw unservable(port);
             }
             outputs.add(endpoint(port, results.size(), found.get(0).value(), found.get(0).lod().size()));
-            results.addAll(found.get(0).parts());
+            results.addAll(SequenceFlow.served(found.get(0)).parts());
         }
         return new LoweredProgram(builder.finish(results), inputs, outputs);
     }
@@ -174,9 +175,9 @@ public final class Lowerer {
         if (op.isDefined()) {
             return;
         }
-        List<Value> lod = operands.values().stream().flatMap(List::stream).filter(operand -> !operand.value().type().isArray()).map(Operand::lod)
-                .filter(offsets -> op.sharesLod() && !offsets.isEmpty()).findFirst().orElse(List.of());
-        operation.results().forEach((slot, variables) -> bind(operation, slot, variables, op.allResults().get(slot), lod));
+        List<Operand> divided = operands.values().stream().flatMap(List::stream)
+                .filter(operand -> op.sharesLod() && !operand.lod().isEmpty()).toList();
+        operation.results().forEach((slot, variables) -> bind(operation, slot, variables, op.allResults().get(slot), divided));
     }
 
     /** Runs a lowering, naming its operator in whatever goes wrong. */
@@ -197,7 +198,7 @@ public final class Lowerer {
         }
     }
 
-    private void bind(Operation operation, String slot, List<Variable> variables, @Nullable List<Operand> made, List<Value> lod) {
+    private void bind(Operation operation, String slot, List<Variable> variables, @Nullable List<Operand> made, List<Operand> divided) {
         if (made == null) {
             if (variables.stream().anyMatch(this::isRead)) {
                 throw unsupported(operation, "with its result " + slot + " in use");
@@ -213,7 +214,7 @@ public final class Lowerer {
                     throw new OperandException("it has %s results where the file lists more", made.size()).at(operation.origin());
                 }
                 Operand operand = withDeclaredRank(made.get(next++), members.get(i));
-                bound.add(operand.lod().isEmpty() ? operand.withLod(lod) : operand);
+                bound.add(SequenceFlow.inherit(operand, divided));
             }
             values.put(variable, bound);
         }

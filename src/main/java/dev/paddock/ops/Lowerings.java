@@ -62,6 +62,17 @@ public final class Lowerings {
         LossLowerings.register(this);
         ClassLossLowerings.register(this);
         QuantizeLowerings.register(this);
+
+        RecurrentLowerings.register(this);
+        SequenceCellLowerings.register(this);
+        SequenceLowerings.register(this);
+        DecodingLowerings.register(this);
+        AnchorLowerings.register(this);
+        BoxLowerings.register(this);
+        SuppressionLowerings.register(this);
+        RegionLowerings.register(this);
+        RecommenderLowerings.register(this);
+        RetiredLowerings.register(this);
     }
 
     /** The names of the operators that are supported in a format, sorted. */
