@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.HttpRequestMethodNotSupportedException;
 
 /**
- * The protocol's {@code infer} route. It is the last filter, and not a controller, because Spring's dispatch costs more
- * than a small model's run. It ignores {@code Content-Type}, which real clients omit or get wrong.
+ * The protocol's {@code infer} route. It is the last filter, and not a controller, to keep Spring's dispatch off
+ * the path of every request. It ignores {@code Content-Type}, which real clients omit or get wrong.
  */
 @SuppressWarnings("serial") // Filters are never serialised.
 final class InferRoute extends HttpFilter {
