@@ -91,6 +91,9 @@ public final class Dim {
         }
         if (Arrays.equals(symbols, other.symbols)) {
             long sum = factor + other.factor;
+            if (sum < 0 && factor > 0 && other.factor > 0) {
+                sum = Long.MAX_VALUE;
+            }
             return isKnown() || sum == 0 ? of(sum) : new Dim(sum, symbols);
         }
         return isSize() && other.isSize() ? unknown() : anyInteger();

@@ -11,6 +11,8 @@ import java.util.function.LongBinaryOperator;
 
 /** Kernels that read or write at indices. */
 final class IndexKernels {
+    private static final int ELEMENTS_BETWEEN_CHECKS = 1 << 20;
+
     private IndexKernels() {}
 
     static void register(Kernels table) {
@@ -45,11 +47,36 @@ final class IndexKernels {
         int count = call.input(1).size();
         int size = x.dim(op.axis());
         int inner = x.size(op.axis() + 1, x.rank());
+        if (inner == 1) {
+            call.parallel(out.size() / count, 2L * count, (from, to) -> {
+                for (int row = from; row < to; row++) {
+                    pick(x.array(), row * size, positions, out.array(), row * count, count);
+                }
+            });
+            return;
+        }
         call.parallel(out.size() / inner, inner / 4 + 8, (from, to) -> {
             for (int row = from; row < to; row++) {
                 System.arraycopy(x.array(), (row / count * size + positions[row % count]) * inner, out.array(), row * inner, inner);
             }
         });
+    }
+
+    /** Copies single elements, for which a block copy each would be slow. */
+    private static void pick(Object source, int base, int[] offsets, Object target, int write, int count) {
+        if (source instanceof float[] from && target instanceof float[] to) {
+            for (int i = 0; i < count; i++) {
+                to[write + i] = from[base + offsets[i]];
+            }
+        } else if (source instanceof long[] from && target instanceof long[] to) {
+            for (int i = 0; i < count; i++) {
+                to[write + i] = from[base + offsets[i]];
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                System.arraycopy(source, base + offsets[i], target, write + i, 1);
+            }
+        }
     }
 
     private static void scatter(IndexOps.Scatter op, Call call) {
@@ -61,6 +88,7 @@ final class IndexKernels {
         int inner = out.size(op.axis() + 1, out.rank());
         Writer writer = writer(op.combine(), updates, out);
         for (int row = 0; row < updates.size() / inner; row++) {
+            checkDeadlineAt(call, row, inner);
             writer.write(row * inner, (row / count * size + positions[row % count]) * inner, inner);
         }
     }
@@ -91,17 +119,21 @@ final class IndexKernels {
     private static void gatherElements(IndexOps.GatherElements op, Call call) {
         int[] offsets = offsets(call, op.axis());
         Tensor out = call.blankOutput();
-        Object source = call.input(0).array();
-        for (int i = 0; i < out.size(); i++) {
-            Strided.line(source, offsets[i], 1, out.array(), i, 1, 1);
-        }
+        pick(call.input(0).array(), 0, offsets, out.array(), 0, out.size());
     }
 
     private static void scatterElements(IndexOps.ScatterElements op, Call call) {
         int[] offsets = offsets(call, op.axis());
         Writer writer = writer(op.combine(), call.input(2), call.outputOverInput());
         for (int i = 0; i < call.input(2).size(); i++) {
+            checkDeadlineAt(call, i, 1);
             writer.write(i, offsets[i], 1);
+        }
+    }
+
+    private static void checkDeadlineAt(Call call, int row, int width) {
+        if (row * width % ELEMENTS_BETWEEN_CHECKS < width) {
+            call.host().checkDeadline();
         }
     }
 
@@ -112,6 +144,15 @@ final class IndexKernels {
     private static Writer writer(IndexOps.Combine combine, Tensor updates, Tensor out) {
         if (combine == IndexOps.Combine.REPLACE) {
             return (from, to, count) -> System.arraycopy(updates.array(), from, out.array(), to, count);
+        }
+        if (combine == IndexOps.Combine.ADD && out.dtype() == DType.FLOAT32) {
+            float[] terms = updates.floats();
+            float[] sums = out.floats();
+            return (from, to, count) -> {
+                for (int i = 0; i < count; i++) {
+                    sums[to + i] += terms[from + i];
+                }
+            };
         }
         BinaryFn fn = BinaryFn.valueOf(combine.name());
         DoubleBinaryOperator onFloats = ScalarMath.onFloats(fn);

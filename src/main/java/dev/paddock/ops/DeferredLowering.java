@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +37,12 @@ import org.jspecify.annotations.Nullable;
  * the operands, then their sizes or values. So one graph serves as many runs, and passes of a loop, as it can.
  */
 final class DeferredLowering implements ControlOps.Specializer {
-    /** What is taken as fixed: every size, and the values of some inputs. */
-    private record Pins(boolean sizes, Set<Integer> values) {}
+    /** The inputs whose sizes, and those whose values, are taken as fixed. */
+    private record Pins(Set<Integer> sizes, Set<Integer> values) {}
+
+    /** The order in which sizes are fixed. Lists of sizes and indices come before the data, which a loop may grow. */
+    private static final List<Predicate<Tensor>> LIKELY_TO_MATTER = List.of(
+            Type::followsContents, tensor -> Type.isIndex(tensor.dtype()), tensor -> true);
 
     private final Operation operation;
     private final Rule rule;
@@ -49,7 +54,7 @@ final class DeferredLowering implements ControlOps.Specializer {
     /** The result slots that anything reads. */
     private final Map<String, List<Declared>> results = new LinkedHashMap<>();
 
-    private volatile Pins pins = new Pins(false, Set.of());
+    private volatile Pins pins = new Pins(Set.of(), Set.of());
 
     private DeferredLowering(OpContext op) {
         operation = op.operation();
@@ -100,7 +105,7 @@ final class DeferredLowering implements ControlOps.Specializer {
                 continue;
             }
             boolean byValue = pins.values().contains(i);
-            key.add(byValue || pins.sizes() ? Arrays.toString(tensor.shape()) : tensor.rank());
+            key.add(byValue || pins.sizes().contains(i) ? Arrays.toString(tensor.shape()) : tensor.rank());
             for (int at = 0; byValue && at < tensor.size(); at++) {
                 key.add(tensor.dtype().isFloat() ? Double.doubleToLongBits(tensor.getDouble(at)) : tensor.getLong(at));
             }
@@ -132,8 +137,8 @@ final class DeferredLowering implements ControlOps.Specializer {
         for (int i = 0; i < inputs.size(); i++) {
             Tensor tensor = actual.get(i);
             Type type = inputs.get(i).type();
-            if (tensor != null && (fixed.sizes() || !type.hasRank())) {
-                type = fixed.sizes() ? Type.of(tensor) : Type.ofRank(tensor.dtype(), tensor.rank());
+            if (tensor != null && (fixed.sizes().contains(i) || !type.hasRank())) {
+                type = fixed.sizes().contains(i) ? Type.of(tensor) : Type.ofRank(tensor.dtype(), tensor.rank());
             }
             arguments.add(builder.input(type.withoutContents()));
             replacements.put(inputs.get(i), tensor != null && fixed.values().contains(i) ? builder.constant(tensor.copy()) : arguments.get(i));
@@ -176,19 +181,31 @@ final class DeferredLowering implements ControlOps.Specializer {
                 open.addAll(node.inputs());
             }
         }
-        if (!values.equals(tried.values()) || !tried.sizes()) {
-            return new Pins(tried.sizes() || values.equals(tried.values()), Set.copyOf(values));
+        if (!values.equals(tried.values())) {
+            return new Pins(tried.sizes(), Set.copyOf(values));
         }
-        // A size still unknown must come from the elements of some small operand.
-        for (int i = 0; i < actual.size(); i++) {
-            Tensor tensor = actual.get(i);
-            if (tensor != null && tensor.size() <= Type.MAX_CONTENTS) {
-                values.add(i);
+        for (Predicate<Tensor> kind : LIKELY_TO_MATTER) {
+            Set<Integer> sizes = with(tried.sizes(), actual, kind);
+            if (!sizes.equals(tried.sizes())) {
+                return new Pins(sizes, tried.values());
             }
         }
-        if (values.equals(tried.values())) {
+        // A size still unknown must come from the elements of some small operand.
+        Pins last = new Pins(tried.sizes(), with(values, actual, tensor -> tensor.size() <= Type.MAX_CONTENTS));
+        if (last.equals(tried)) {
             throw Lowerer.unsupported(operation, "with sizes that depend on its data in this way");
         }
-        return new Pins(true, Set.copyOf(values));
+        return last;
+    }
+
+    private static Set<Integer> with(Set<Integer> pinned, List<@Nullable Tensor> actual, Predicate<Tensor> kind) {
+        Set<Integer> more = new HashSet<>(pinned);
+        for (int i = 0; i < actual.size(); i++) {
+            Tensor tensor = actual.get(i);
+            if (tensor != null && kind.test(tensor)) {
+                more.add(i);
+            }
+        }
+        return Set.copyOf(more);
     }
 }

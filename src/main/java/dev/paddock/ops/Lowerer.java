@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Lowers a whole program, an operator at a time. */
 public final class Lowerer {
+    /** A loop's body is lowered again as its types widen, which multiplies with nesting. */
+    private static final int MOST_LOWERINGS_OF_A_BLOCK = 2000;
+
+    private final IdentityHashMap<Block, Integer> timesLowered = new IdentityHashMap<>();
     private final Builder builder = new Builder(Kernels::evaluate);
     private final Dialect dialect;
     private final Set<Variable> read;
@@ -150,6 +155,12 @@ public final class Lowerer {
     /** Lowers a nested block in the builder's current scope, and returns what each of its results became. */
     List<List<Operand>> lowerBlock(Block block, List<List<Operand>> arguments) {
         Origin outer = builder.origin();
+        if (timesLowered.merge(block, 1, Integer::sum) > MOST_LOWERINGS_OF_A_BLOCK) {
+            throw new PaddockException(
+                    ErrorCode.UNSUPPORTED_OPERATOR,
+                    "Operator " + outer + " lies within too many loops that change their shapes.",
+                    "Export the model with fewer nested loops.");
+        }
         for (int i = 0; i < arguments.size(); i++) {
             values.put(block.arguments().get(i), arguments.get(i));
         }
