@@ -1,0 +1,51 @@
+package dev.paddock.device.cpu;
+
+import static dev.paddock.device.cpu.Simd.LANES;
+
+/**
+ * A convolution as a matrix product of patches and weights. A 1×1 kernel reads the image itself; any other copies a block
+ * of patches at a time. Groups narrower than a vector are joined, with zero weights between them.
+ */
+final class Convolution implements Head {
+    private final Window window;
+    private final int[] kernel;
+    private final int groups;
+    private final boolean pointwise;
+    private final Gemm gemm;
+
+    Convolution(NetworkOps.Conv op, Tensor filter, float[] bias) {
+        window = op.window();
+        kernel = Arrays.copyOfRange(filter.shape(), 2, filter.rank());
+        int taps = Tensor.sizeOf(kernel);
+        int groupOut = filter.dim(0) / op.groups();
+        int groupIn = filter.dim(1);
+        int joined = IntStream.rangeClosed(1, op.groups()).filter(n -> op.groups() % n == 0 && n * groupOut >= LANES).findFirst().orElse(op.groups());
+        groups = op.groups() / joined;
+        pointwise = taps == 1 && IntStream.range(0, window.rank()).allMatch(axis -> window.stride(axis) == 1 && window.padBefore(axis, 1, 1) == 0 && window.padAfter(axis, 1, 1) == 0);
+        Panels panels = new Panels(Tensor.sizeOf(taps, joined, groupIn), joined * groupOut);
+        float[] packed = new float[Tensor.sizeOf(groups, panels.size())];
+        boolean inOrder = taps == 1 && joined == 1;
+        // One group's weights, as [output channel, tap, input channel].
+        float[] matrix = inOrder ? filter.floats() : new float[panels.depth * panels.width];
+        for (int group = 0; group < groups; group++) {
+            for (int n = 0; !inOrder && n < panels.width; n++) {
+                Rows.transpose(filter.floats(), (group * panels.width + n) * groupIn * taps, taps, 1,
+                        matrix, n * panels.depth + n / groupOut * groupIn, joined * groupIn, groupIn, taps);
+            }
+            panels.packAll(matrix, inOrder ? group * panels.width * panels.depth : 0, 1, panels.depth, packed, group * panels.size());
+        }
+        gemm = new Gemm(panels, groups, packed, bias);
+    }
+
+    @Override
+    public void run(Call call, Tensor out, Epilogue epilogue) {
+        Tensor x = call.input(0);
+        int pixels = out.size() / out.dim(-1);
+        if (pointwise) {
+            gemm.run(call.host(), x.floats(), x.dim(-1), pixels, out.floats(), epilogue);
+        } else {
+            Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> kernel[axis]);
+            gemm.run(call.host(), new Patches(x.floats(), axes, x.dim(-1), groups), pixels, out.floats(), epilogue);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.paddock.device.cpu;
+
+import static dev.paddock.device.cpu.Simd.LANES;
+
+/**
+ * A two-dimensional convolution with one filter for each channel. Each thread keeps the input rows that the kernel spans
+ * in a ring, padded and regrouped as [channel vector, column, lane], so that the stencil reads at constant offsets.
+ */
+final class Depthwise implements Head {
+    private final Window window;
+    private final int channels;
+    private final int vectors;
+    private final int height;
+    private final int width;
+    private final Stencil stencil;
+    /** For each vector of channels: its taps, then its bias. */
+    private final float[] weights;
+
+    Depthwise(NetworkOps.Conv op, Tensor filter, float[] bias) {
+        window = op.window();
+        channels = filter.dim(0);
+        height = filter.dim(2);
+        width = filter.dim(3);
+        vectors = Simd.ceilDiv(channels, LANES);
+        stencil = Arrays.stream(Stencil.values())
+                .filter(choice -> choice.taps == width && choice.stride == window.stride(1) && window.dilation(1) == 1)
+                .findFirst().orElse(Stencil.ANY);
+        int taps = height * width;
+        weights = new float[Tensor.sizeOf(vectors, taps + 1, LANES)];
+        for (int v = 0; v < vectors; v++) {
+            int lanes = Math.min(LANES, channels);
+            Rows.transpose(filter.floats(), firstChannel(v) * taps, taps, 1, weights, v * (taps + 1) * LANES, LANES, lanes, taps);
+            System.arraycopy(bias, firstChannel(v), weights, (v * (taps + 1) + taps) * LANES, lanes);
+        }
+    }
+
+    static boolean suits(NetworkOps.Conv op, Type filter) {
+        return filter.dim(1).is(1) && filter.dim(0).is(op.groups()) && op.groups() > 1 && op.window().rank() == 2;
+    }
+
+    /** The last vector overlaps the one before it. */
+    private int firstChannel(int vector) {
+        return Math.max(0, Math.min(vector * LANES, channels - LANES));
+    }
+
+    @Override
+    public void run(Call call, Tensor out, Epilogue epilogue) {
+        Tensor x = call.input(0);
+        Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> axis == 0 ? height : width);
+        long rowCost = (long) axes[2].out() * vectors * (height * width + 16);
+        call.parallel(out.dim(0) * out.dim(1), rowCost, (from, to) -> rows(x.floats(), axes[1], axes[2], from, to, out.floats(), epilogue));
+    }
+
+    private void rows(float[] image, Sliding down, Sliding across, int from, int to, float[] out, Epilogue epilogue) {
+        Scratch scratch = Scratch.get();
+        int outputs = Math.max(across.out(), Stencil.PIXELS);
+        int columns = (outputs - 1) * across.stride() + (width - 1) * across.dilation() + 1;
+        int slotSize = Tensor.sizeOf(vectors, columns, LANES);
+        int slots = (height - 1) * down.dilation() + 1;
+        float[] ring = scratch.floats(Scratch.Use.INPUT, (long) slots * slotSize);
+        int perRow = width / stencil.taps;
+        // The stencil's offsets, then the input row that each slot holds.
+        int[] table = scratch.table(height * perRow + slots);
+        int held = height * perRow;
+        Arrays.fill(table, held, held + slots, -1);
+        boolean direct = channels >= LANES && across.out() >= Stencil.PIXELS;
+        float[] target = direct ? out : scratch.floats(Scratch.Use.OUTPUT, (long) outputs * channels);
+        int length = across.out() * channels;
+        for (int line = from; line < to; line++) {
+            int first = height;
+            int end = 0;
+            for (int tap = 0; tap < height; tap++) {
+                int row = down.source(line % down.out(), tap);
+                if (row < 0) {
+                    continue;
+                }
+                first = Math.min(first, tap);
+                end = tap + 1;
+                int source = line / down.out() * down.in() + row;
+                int slot = row % slots;
+                if (table[held + slot] != source) {
+                    load(scratch, image, source, across, columns, ring, slot * slotSize, table[held + slot] < 0);
+                    table[held + slot] = source;
+                }
+                for (int i = 0; i < perRow; i++) {
+                    table[tap * perRow + i] = slot * slotSize + i * across.dilation() * LANES;
+                }
+            }
+            int at = direct ? line * length : 0;
+            convolve(ring, columns, table, first * perRow, end * perRow, across.stride(), outputs, target, at);
+            epilogue.finish(scratch, target, at, out, line * length, length);
+        }
+    }
+
+    private void load(Scratch scratch, float[] image, int row, Sliding across, int columns, float[] ring, int slot, boolean fresh) {
+        int left = Math.min(Math.max(across.pad(), 0), columns);
+        int skipped = Math.max(-across.pad(), 0);
+        int count = Math.max(0, Math.min(across.in() - skipped, columns - left));
+        float[] source = image;
+        int at = (row * across.in() + skipped) * channels;
+        if (channels < LANES && (long) at + count * channels + LANES > image.length && count > 0) {
+            source = scratch.floats(Scratch.Use.ROW, (long) count * channels);
+            System.arraycopy(image, at, source, 0, count * channels);
+            at = 0;
+        }
+        for (int v = 0; v < vectors; v++) {
+            int start = slot + v * columns * LANES;
+            if (fresh) {
+                Arrays.fill(ring, start, start + left * LANES, 0);
+                Arrays.fill(ring, start + (left + count) * LANES, start + columns * LANES, 0);
+            }
+            Rows.copy(source, at + firstChannel(v), channels, ring, start + left * LANES, LANES, count);
+        }
+    }
+
+    /** Fewer channels than a vector spill into the next pixel, which is written after them. */
+    private void convolve(float[] ring, int columns, int[] offsets, int from, int to, int stride, int outputs, float[] target, int at) {
+        int block = (height * width + 1) * LANES;
+        for (int column = 0; column < outputs; column += Stencil.PIXELS) {
+            int x = Math.min(column, outputs - Stencil.PIXELS);
+            for (int v = 0; v < vectors; v++) {
+                stencil.run(ring, (v * columns + x * stride) * LANES, offsets, from, to, stride, weights, v * block,
+                        (v + 1) * block - LANES, target, at + x * channels + firstChannel(v), channels);
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.paddock.device.cpu;
+
+import static dev.paddock.device.cpu.Simd.LANES;
+
+/**
+ * A chain bound to the tensors of one run. A kernel calls it on each stretch of output while that is still in the cache,
+ * and it runs each instruction over a block at a time. The ragged end goes through the same vector loops, so an element's
+ * bits do not depend on where it lies.
+ */
+final class Epilogue {
+    /** Leaves the head's values as they are. */
+    static final Epilogue NONE = new Epilogue(null, new Spread[0], Simd.NONE);
+
+    private static final int BLOCK = 1024;
+    private static final AtomicLong NEXT_ID = new AtomicLong();
+
+    /** A thread's buffers for results and for broadcast operands, and where each register currently is. */
+    static final class Registers {
+        private float[][] buffers = {};
+        private float[][] arrays = {};
+        private int[] offsets = {};
+        /** The epilogue and run whose pattern a buffer holds. */
+        private long[] patterns = {};
+
+        private void reserve(int count) {
+            if (buffers.length < count) {
+                buffers = new float[count][2 * BLOCK + LANES];
+                arrays = new float[count][];
+                offsets = new int[count];
+                patterns = new long[2 * count];
+            }
+        }
+
+        private void point(int register, float[] array, int offset) {
+            arrays[register] = array;
+            offsets[register] = offset;
+        }
+    }
+
+    private final long id = NEXT_ID.incrementAndGet();
+    private final @Nullable Chain chain;
+    private final Spread[] operands;
+    private final float[] out;
+
+    private Epilogue(@Nullable Chain chain, Spread[] operands, float[] out) {
+        this.chain = chain;
+        this.operands = operands;
+        this.out = out;
+    }
+
+    static Epilogue of(Chain chain, List<Tensor> operands, Tensor out) {
+        Spread[] spreads = new Spread[operands.size()];
+        for (int i = 0; i < spreads.length; i++) {
+            spreads[i] = new Spread(operands.get(i), out);
+        }
+        return new Epilogue(chain, spreads, out.floats());
+    }
+
+    /** Finishes {@code count} elements of {@code target} from {@code at} on, from the head's values, which may be there. */
+    void finish(Scratch scratch, float[] head, int headAt, float[] target, int at, int count) {
+        Chain program = chain;
+        if (program == null) {
+            if (head != target) {
+                System.arraycopy(head, headAt, target, at, count);
+            }
+            return;
+        }
+        Registers registers = scratch.registers;
+        registers.reserve(program.registerCount());
+        int whole = count & -LANES;
+        for (int done = 0; done < whole; done += BLOCK) {
+            int length = Math.min(BLOCK, whole - done);
+            locate(program, registers, head, headAt + done, at + done, length);
+            execute(program, registers, out, at + done, length);
+        }
+        if (whole < count) {
+            locate(program, registers, head, headAt + whole, at + whole, count - whole);
+            for (int register = 0; register < program.firstResult; register++) {
+                if (registers.arrays[register] != registers.buffers[register]) {
+                    System.arraycopy(registers.arrays[register], registers.offsets[register], registers.buffers[register], 2 * BLOCK, count - whole);
+                    registers.point(register, registers.buffers[register], 2 * BLOCK);
+                }
+            }
+            float[] last = registers.buffers[program.registerCount() - 1];
+            execute(program, registers, last, 0, LANES);
+            System.arraycopy(last, 0, out, at + whole, count - whole);
+        }
+        // The thread must not keep tensors alive.
+        Arrays.fill(registers.arrays, 0, program.firstResult, Simd.NONE);
+    }
+
+    private void locate(Chain program, Registers registers, float[] head, int headAt, int at, int count) {
+        registers.point(0, head, headAt);
+        for (int i = 0; i < operands.length; i++) {
+            Spread operand = operands[i];
+            int register = program.firstOperand + i;
+            if (operand.isDense()) {
+                registers.point(register, operand.values, at);
+            } else if (program.reads(register)) {
+                broadcast(operand, registers, register, at, count);
+            } else {
+                registers.point(register, registers.buffers[register], 0);
+            }
+        }
+    }
+
+    /** A short run is laid out repeatedly once, and then serves every block of its span. */
+    private void broadcast(Spread operand, Registers registers, int register, int at, int count) {
+        int phase = at % operand.period;
+        float[] buffer = registers.buffers[register];
+        if (phase + count <= operand.period) {
+            registers.point(register, operand.values, operand.runStart(at) + phase);
+        } else if (operand.period <= BLOCK && at % operand.span + count <= operand.span) {
+            int start = operand.runStart(at);
+            if (registers.patterns[2 * register] != id || registers.patterns[2 * register + 1] != start) {
+                operand.expand(at - at % operand.span, Math.min(operand.span, BLOCK + operand.period), buffer);
+                registers.patterns[2 * register] = id;
+                registers.patterns[2 * register + 1] = start;
+            }
+            registers.point(register, buffer, phase);
+        } else {
+            operand.expand(at, count, buffer);
+            registers.patterns[2 * register] = 0;
+            registers.point(register, buffer, 0);
+        }
+    }
+
+    private static void execute(Chain program, Registers registers, float[] target, int at, int count) {
+        float[][] arrays = registers.arrays;
+        int[] offsets = registers.offsets;
+        for (int i = 0; i < program.instructions.length; i++) {
+            Chain.Instruction step = program.instructions[i];
+            int[] sources = step.sources();
+            int x = sources[0];
+            int y = sources[sources.length / 2];
+            int z = sources[sources.length - 1];
+            boolean last = i == program.instructions.length - 1;
+            float[] result = last ? target : registers.buffers[step.target()];
+            step.loop().run(arrays[x], offsets[x], arrays[y], offsets[y], arrays[z], offsets[z], step.first(), step.second(), result, last ? at : 0, count);
+            if (!last) {
+                registers.point(step.target(), result, 0);
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.paddock.device.cpu;
+
+import static dev.paddock.device.cpu.Simd.LANES;
+
+/** Multiplies rows by a packed matrix, a block of rows at a time, and finishes each block while it is in the cache. */
+final class Gemm {
+    /** Weights up to this many floats stay in the second cache from one block of rows to the next. */
+    private static final int CACHED_WEIGHTS = 128 * 1024;
+
+    private static final int SMALL_BLOCK = 6 * 1024;
+    private static final int LARGE_BLOCK = 128 * 1024;
+    /** The most floats of left-hand rows that are made ahead for threads to share. */
+    private static final int LARGEST_SHARED = 1 << 20;
+
+    /** Left-hand rows that must be made, such as the patches of a convolution. */
+    interface Source {
+        /** Writes {@code count} rows end to end. */
+        void gather(int group, int firstRow, int count, float[] target, int at);
+    }
+
+    final Panels panels;
+    private final int groups;
+    private final float[] packed;
+    private final float[] bias;
+
+    /** Each of the {@code groups} has its own packed matrix, its own rows, and its own columns of the output. */
+    Gemm(Panels panels, int groups, float[] packed, float[] bias) {
+        this.panels = panels;
+        this.groups = groups;
+        this.packed = packed;
+        this.bias = bias;
+    }
+
+    /** A node's bias, or zeros, with room to read a vector anywhere. */
+    static float[] bias(Node node, int inputs, int channels) {
+        return inputs > 2 ? Arrays.copyOf(node.input(2).constant().floats(), channels + LANES) : new float[channels + LANES];
+    }
+
+    /** Vector operations for a product, in the scheduler's unit of scalar ones. */
+    static long cost(long rows, long depth, long width) {
+        return rows * (depth + 16) * Simd.roundUp((int) width) / LANES / 2;
+    }
+
+    /** The rows lie in {@code a}, {@code stride} apart, with the groups side by side. */
+    void run(Host host, float[] a, int stride, int rows, float[] out, Epilogue epilogue) {
+        run(host, a, stride, null, rows, out, epilogue);
+    }
+
+    void run(Host host, Source source, int rows, float[] out, Epilogue epilogue) {
+        int depth = panels.depth;
+        if (isCached() || groups > 1 || (long) rows * depth > LARGEST_SHARED) {
+            run(host, Simd.NONE, depth, source, rows, out, epilogue);
+            return;
+        }
+        float[] shared = (float[]) host.take(float.class, rows * depth);
+        host.parallel(rows, depth / 8, (from, to) -> source.gather(0, from, to - from, shared, from * depth));
+        run(host, shared, depth, null, rows, out, epilogue);
+    }
+
+    private boolean isCached() {
+        return (long) groups * panels.size() <= CACHED_WEIGHTS;
+    }
+
+    /**
+     * Small weights meet small blocks of rows, whose output stays in the first cache. Large weights come from memory, so
+     * they meet as many rows as the second cache holds, and threads divide the panels between them.
+     */
+    private void run(Host host, float[] a, int stride, @Nullable Source source, int rows, float[] out, Epilogue epilogue) {
+        int width = panels.width * groups;
+        int fitting = isCached() ? SMALL_BLOCK / Math.max(width, source == null ? 1 : panels.depth) : LARGE_BLOCK / panels.depth;
+        int most = Math.max(isCached() ? 1 : 4, Math.min(fitting / Panels.ROW_UNIT, 12)) * Panels.ROW_UNIT;
+        int blocks = Simd.ceilDiv(rows, most);
+        int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), Panels.ROW_UNIT) * Panels.ROW_UNIT;
+        boolean split = groups == 1 && source == null && (!isCached() || blocks < 4);
+        int parts = split ? panels.count : 1;
+        host.parallel(Simd.ceilDiv(rows, height) * parts, cost(Math.min(rows, height) + 2, panels.depth, width) / parts, (from, to) -> {
+            Scratch scratch = Scratch.get();
+            int task = from;
+            while (task < to) {
+                int row = task / parts * height;
+                int first = task % parts;
+                int end = Math.min(parts, first + to - task);
+                block(scratch, a, stride, source, row, Math.min(height, rows - row), first, split ? end : panels.count, out, epilogue);
+                task += end - first;
+            }
+        });
+    }
+
+    private void block(Scratch scratch, float[] a, int stride, @Nullable Source source, int row, int rows, int firstPanel, int endPanel, float[] out, Epilogue epilogue) {
+        int width = panels.width * groups;
+        boolean narrow = width < LANES;
+        float[] c = narrow ? scratch.floats(Scratch.Use.OUTPUT, (long) rows * width) : out;
+        int cAt = narrow ? 0 : row * width;
+        float[] left = source == null ? a : scratch.floats(Scratch.Use.INPUT, (long) rows * stride);
+        for (int group = 0; group < groups; group++) {
+            if (source != null) {
+                source.gather(group, row, rows, left, 0);
+            }
+            int leftAt = source == null ? row * stride + group * panels.depth : 0;
+            int column = group * panels.width;
+            for (int panel = firstPanel; panel < endPanel; panel++) {
+                panels.multiply(panel, left, leftAt, stride, rows, packed, group * panels.size(), bias, column, c, cAt + column, width);
+            }
+        }
+        if (endPanel - firstPanel == panels.count) {
+            epilogue.finish(scratch, c, cAt, out, row * width, rows * width);
+            return;
+        }
+        int column = panels.firstColumn(firstPanel);
+        int columns = panels.firstColumn(endPanel) - column;
+        for (int at = cAt + column; at < cAt + rows * width; at += width) {
+            epilogue.finish(scratch, out, at, out, at, columns);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.paddock.device.cpu;
+
+import static dev.paddock.device.cpu.Simd.LANES;
+
+/**
+ * How the right side of a matrix product is packed: in panels a few vectors wide, each contiguous over the depth. The last
+ * vector of a ragged width overlaps the one before it, so that it too can be stored whole.
+ */
+final class Panels {
+    private static final boolean MANY_REGISTERS = VectorSupport.hasManyRegisters();
+    private static final int WIDEST = MANY_REGISTERS ? 4 : 2;
+    /** A panel's slice of this depth stays in the second cache while rows pass over it. */
+    private static final int DEPTH_BLOCK = 1024;
+    /** Every tile's height divides this. */
+    static final int ROW_UNIT = 24;
+
+    final int depth;
+    final int width;
+    final int count;
+    private final int vectors;
+
+    Panels(int depth, int width) {
+        this.depth = depth;
+        this.width = width;
+        this.vectors = Simd.ceilDiv(width, LANES);
+        this.count = Simd.ceilDiv(vectors, WIDEST);
+    }
+
+    /** The tiles that this machine uses. */
+    static List<Tile> tiles() {
+        return MANY_REGISTERS
+                ? List.of(Tile.T6X4, Tile.T4X4, Tile.T1X4, Tile.T8X3, Tile.T1X3, Tile.T8X2, Tile.T1X2, Tile.T8X1)
+                : List.of(Tile.T6X2, Tile.T1X2, Tile.T8X1);
+    }
+
+    private static Tile tile(int vectors, int rows) {
+        return switch (vectors) {
+            case 4 -> rows > 4 ? Tile.T6X4 : rows > 1 ? Tile.T4X4 : Tile.T1X4;
+            case 3 -> rows > 2 ? Tile.T8X3 : Tile.T1X3;
+            case 2 -> rows <= 2 ? Tile.T1X2 : MANY_REGISTERS ? Tile.T8X2 : Tile.T6X2;
+            default -> Tile.T8X1;
+        };
+    }
+
+    /** Floats in the packed matrix. */
+    int size() {
+        return Tensor.sizeOf(depth, vectors, LANES);
+    }
+
+    /** Narrower panels come first, so that an overlapping vector is in the same panel as the one that it overlaps. */
+    private int firstVector(int panel) {
+        return panel * (vectors / count) + Math.max(0, panel - (count - vectors % count));
+    }
+
+    int firstColumn(int panel) {
+        return panel == count ? width : firstVector(panel) * LANES;
+    }
+
+    private int column(int vector) {
+        return Math.max(0, Math.min(vector * LANES, width - LANES));
+    }
+
+    /** Packs one panel from a matrix whose element (k, n) is at {@code at + k * depthStride + n * widthStride}. */
+    void pack(int panel, float[] source, int at, int depthStride, int widthStride, float[] packed, int packedAt) {
+        int first = firstVector(panel);
+        int row = (firstVector(panel + 1) - first) * LANES;
+        int columns = Math.min(LANES, width);
+        int target = packedAt + first * LANES * depth;
+        if (width < LANES) {
+            Arrays.fill(packed, target, target + depth * LANES, 0);
+        }
+        for (int v = 0; v < row / LANES; v++) {
+            int from = at + column(first + v) * widthStride;
+            if (widthStride == 1 && columns == LANES) {
+                Rows.copy(source, from, depthStride, packed, target + v * LANES, row, depth);
+            } else {
+                Rows.transpose(source, from, widthStride, depthStride, packed, target + v * LANES, row, columns, depth);
+            }
+        }
+    }
+
+    void packAll(float[] source, int at, int depthStride, int widthStride, float[] packed, int packedAt) {
+        for (int panel = 0; panel < count; panel++) {
+            pack(panel, source, at, depthStride, widthStride, packed, packedAt);
+        }
+    }
+
+    /**
+     * Computes one panel's columns of c = bias + a · b. Each sum runs in order of depth, however the work is divided. A
+     * width below one vector writes past each row, so it needs a {@code c} with room.
+     */
+    void multiply(int panel, float[] a, int aAt, int aStride, int rows, float[] b, int bAt, float[] bias, int biasAt, float[] c, int cAt, int cStride) {
+        int first = firstVector(panel);
+        int wide = firstVector(panel + 1) - first;
+        int left = first * LANES;
+        int last = column(first + wide - 1) - left;
+        int block = width < LANES ? depth : Simd.ceilDiv(depth, Simd.ceilDiv(depth, DEPTH_BLOCK));
+        for (int k = 0; k < depth; k += block) {
+            int length = Math.min(block, depth - k);
+            int weights = bAt + left * depth + k * wide * LANES;
+            int row = 0;
+            while (row < rows) {
+                Tile tile = tile(wide, rows - row);
+                int height = Math.min(tile.rows, rows - row);
+                int target = cAt + row * cStride + left;
+                tile.run(a, aAt + row * aStride + k, aStride, height, b, weights, length,
+                        k == 0 ? bias : c, k == 0 ? biasAt + left : target, k == 0 ? 0 : cStride, c, target, cStride, last);
+                row += height;
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.paddock.device.cpu;
+
+import dev.paddock.graph.ReduceOps.Reduction;
+
+/** Softmax, layer norm and reductions. A row is copied to scratch memory and padded to whole vectors. */
+final class Reductions {
+    /** Rows are folded this many at a time, and then the partial results, which also keeps a long sum accurate. */
+    private static final int FAN_IN = 32;
+
+    private Reductions() {}
+
+    private interface RowKernel {
+        /** Changes the first {@code length} elements of {@code row} in place. */
+        void run(float[] row, int length, int padded, Scratch scratch);
+    }
+
+    private static Head onRows(int firstAxis, RowKernel kernel) {
+        return (call, out, epilogue) -> {
+            float[] x = call.input(0).floats();
+            int length = out.size(firstAxis, out.rank());
+            call.parallel(out.size() / length, length + 100L, (from, to) -> {
+                Scratch scratch = Scratch.get();
+                float[] row = scratch.floats(Scratch.Use.ROW, length);
+                for (int at = from * length; at < to * length; at += length) {
+                    System.arraycopy(x, at, row, 0, length);
+                    kernel.run(row, length, Simd.roundUp(length), scratch);
+                    epilogue.finish(scratch, row, 0, out.floats(), at, length);
+                }
+            });
+        };
+    }
+
+    /** Over the last axis. */
+    static Head softmax(ReduceOps.Softmax op) {
+        return onRows(op.axis(), (row, length, padded, scratch) -> {
+            Arrays.fill(row, length, padded, Float.NEGATIVE_INFINITY);
+            Simd.map(Loop.SHIFTED_EXP, row, 0, Rows.total(true, row, padded), 0, row, 0, padded);
+            Simd.map(Loop.AFFINE, row, 0, 1 / Rows.total(false, row, padded), -0f, row, 0, padded);
+        });
+    }
+
+    static Head standardize(ReduceOps.Standardize op) {
+        return onRows(op.firstAxis(), (row, length, padded, scratch) -> {
+            float[] squares = scratch.floats(Scratch.Use.STAGE, length);
+            Arrays.fill(row, length, padded, 0);
+            Simd.map(Loop.AFFINE, row, 0, 1, -Rows.total(false, row, padded) / length, row, 0, padded);
+            Arrays.fill(row, length, padded, 0);
+            Loop.MUL.run(row, 0, row, 0, Simd.NONE, 0, 0, 0, squares, 0, padded);
+            double variance = Rows.total(false, squares, padded) / length;
+            Simd.map(Loop.AFFINE, row, 0, (float) (1 / Math.sqrt(variance + op.epsilon())), -0f, row, 0, padded);
+        });
+    }
+
+    static boolean suits(ReduceOps.Reduce op) {
+        List<Integer> axes = op.axes();
+        return EnumSet.of(Reduction.SUM, Reduction.MEAN, Reduction.MAX).contains(op.reduction())
+                && !axes.isEmpty() && axes.get(axes.size() - 1) - axes.get(0) == axes.size() - 1;
+    }
+
+    /** Over neighbouring axes. */
+    static Head reduce(ReduceOps.Reduce op) {
+        boolean max = op.reduction() == Reduction.MAX;
+        int first = op.axes().get(0);
+        int end = first + op.axes().size();
+        return (call, out, epilogue) -> {
+            Tensor x = call.input(0);
+            int outer = x.size(0, first);
+            int inner = x.size(end, x.rank());
+            int length = x.size(first, end);
+            float[] values = x.floats();
+            int count = length;
+            while (count > 1) {
+                // Narrow rows are folded as fewer, wider ones, as long as that divides them evenly.
+                int joined = inner < Simd.LANES && count % Simd.LANES == 0 && count > Simd.LANES ? Simd.LANES : 1;
+                int parts = Simd.ceilDiv(count / joined, FAN_IN);
+                float[] folded = call.blank(DType.FLOAT32, outer, parts, joined * inner).floats();
+                fold(call, max, values, outer, count / joined, joined * inner, folded);
+                values = folded;
+                count = parts * joined;
+            }
+            float[] result = out.floats();
+            for (int i = 0; i < out.size(); i++) {
+                result[i] = op.reduction() == Reduction.MEAN ? values[i] / length : values[i];
+            }
+            epilogue.finish(Scratch.get(), result, 0, result, 0, out.size());
+        };
+    }
+
+    private static void fold(Call call, boolean max, float[] values, int outer, int count, int inner, float[] folded) {
+        int parts = Simd.ceilDiv(count, FAN_IN);
+        call.parallel(outer * parts, (long) Math.min(count, FAN_IN) * (inner / 8 + 2), (from, to) -> {
+            for (int task = from; task < to; task++) {
+                int row = task % parts * FAN_IN;
+                Rows.fold(max, values, (task / parts * count + row) * inner, inner, Math.min(FAN_IN, count - row), folded, task * inner, inner);
+            }
+        });
+    }
+}

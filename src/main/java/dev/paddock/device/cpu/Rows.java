@@ -1,0 +1,79 @@
+package dev.paddock.device.cpu;
+
+import static dev.paddock.device.cpu.Simd.LANES;
+import static dev.paddock.device.cpu.Simd.SPECIES;
+
+/** Small loops over strided rows, which the vector kernels share. */
+final class Rows {
+    private Rows() {}
+
+    /** Copies one vector from each of {@code count} rows. */
+    static void copy(float[] source, int at, int stride, float[] target, int targetAt, int targetStride, int count) {
+        for (int i = 0; i < count; i++) {
+            FloatVector.fromArray(SPECIES, source, at + i * stride).intoArray(target, targetAt + i * targetStride);
+        }
+    }
+
+    /** Sets target[k * targetStride + n] to source[n * widthStride + k * depthStride]. */
+    static void transpose(float[] source, int at, int widthStride, int depthStride, float[] target, int targetAt, int targetStride, int width, int depth) {
+        for (int top = 0; top < depth; top += 32) {
+            int bottom = Math.min(depth, top + 32);
+            for (int n = 0; n < width; n++) {
+                for (int k = top; k < bottom; k++) {
+                    target[targetAt + k * targetStride + n] = source[at + n * widthStride + k * depthStride];
+                }
+            }
+        }
+    }
+
+    /** Adds up {@code count} rows of {@code width}, in order, or takes their largest elements. */
+    static void fold(boolean max, float[] source, int at, int stride, int count, float[] target, int targetAt, int width) {
+        if (width < LANES) {
+            for (int column = 0; column < width; column++) {
+                float total = source[at + column];
+                for (int i = 1; i < count; i++) {
+                    total = max ? Math.max(total, source[at + column + i * stride]) : total + source[at + column + i * stride];
+                }
+                target[targetAt + column] = total;
+            }
+            return;
+        }
+        for (int column = 0; column < width; column += LANES) {
+            int left = Math.min(column, width - LANES);
+            if (max) {
+                largest(source, at + left, stride, count, target, targetAt + left);
+            } else {
+                sum(source, at + left, stride, count, target, targetAt + left);
+            }
+        }
+    }
+
+    static void sum(float[] source, int at, int stride, int count, float[] target, int targetAt) {
+        FloatVector total = FloatVector.fromArray(SPECIES, source, at);
+        for (int i = 1; i < count; i++) {
+            total = total.add(FloatVector.fromArray(SPECIES, source, at + i * stride));
+        }
+        total.intoArray(target, targetAt);
+    }
+
+    static void largest(float[] source, int at, int stride, int count, float[] target, int targetAt) {
+        FloatVector total = FloatVector.fromArray(SPECIES, source, at);
+        for (int i = 1; i < count; i++) {
+            total = total.max(FloatVector.fromArray(SPECIES, source, at + i * stride));
+        }
+        total.intoArray(target, targetAt);
+    }
+
+    /**
+     * The sum or largest of the first {@code padded} elements, a whole number of vectors. It uses the vector after them.
+     * The lanes are joined one by one, since the Vector API leaves the order of its own reductions open.
+     */
+    static float total(boolean max, float[] row, int padded) {
+        fold(max, row, 0, LANES, padded / LANES, row, padded, LANES);
+        float total = row[padded];
+        for (int lane = 1; lane < LANES; lane++) {
+            total = max ? Math.max(total, row[padded + lane]) : total + row[padded + lane];
+        }
+        return total;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.paddock.device.cpu;
+
+/** A thread's working buffers. They hold a tile or a few rows, never a whole tensor. */
+final class Scratch {
+    /** A buffer beyond this many floats is not kept for the next kernel. */
+    private static final int LARGEST_KEPT = 1 << 22;
+
+    private static final ThreadLocal<Scratch> OF_THREAD = ThreadLocal.withInitial(Scratch::new);
+
+    /** What a buffer is for, so that kernels which call each other do not share one. */
+    enum Use {
+        INPUT,
+        OUTPUT,
+        STAGE,
+        ROW,
+        ZEROS
+    }
+
+    final Epilogue.Registers registers = new Epilogue.Registers();
+    private final float[][] buffers = new float[Use.values().length][0];
+    private int[] table = new int[64];
+
+    static Scratch get() {
+        return OF_THREAD.get();
+    }
+
+    /** At least {@code size} floats, and room for a vector past them. */
+    float[] floats(Use use, long size) {
+        float[] buffer = buffers[use.ordinal()];
+        if (buffer.length < size + 2L * Simd.LANES) {
+            buffer = new float[Tensor.sizeOf((int) Math.min(size + size / 8 + 2L * Simd.LANES, Integer.MAX_VALUE))];
+            buffers[use.ordinal()] = size > LARGEST_KEPT ? Simd.NONE : buffer;
+        }
+        return buffer;
+    }
+
+    int[] table(int size) {
+        if (table.length < size) {
+            table = new int[size];
+        }
+        return table;
+    }
+}
