@@ -7,16 +7,20 @@ import java.util.stream.IntStream;
 
 /**
  * Writes the CPU back end's unrolled vector loops. The JIT keeps a vector in a register only if it is a local variable of
- * one method with one flat loop, so they cannot be built from arrays or helper methods. Each is the body of an enum
- * constant, which also keeps the JIT from inlining it into a caller that would then be too large to compile well.
+ * one method with one flat loop, so they cannot be built from arrays or helper methods. It also stops turning vector calls
+ * into instructions after about forty in one compilation, which bounds each formula here.
  */
 public final class KernelGenerator {
+    /** Dead code that makes a method too long to inline, as a caller with several of these loops would pass that bound. */
+    private static final String BALLAST = "if (count < 0) {" + " count--;".repeat(110) + " return; }\n";
+
     private KernelGenerator() {}
 
     public static void main(String[] arguments) throws IOException {
         Path folder = Files.createDirectories(Path.of(arguments[0], "dev", "paddock", "device", "cpu"));
         write(folder, "Tile", tiles());
         write(folder, "Stencil", stencils());
+        write(folder, "Sweep", sweeps());
         write(folder, "Loop", loops());
     }
 
@@ -121,19 +125,61 @@ public final class KernelGenerator {
                 + "}},\n";
     }
 
+    // Sweep: `count` vectors that lie at a stride. The Winograd transforms, of F(4, 3) at the points 0, ±1, ±2 and
+    // infinity, read and write several vectors a step apart at each place.
+
+    private static final String SWEEP = "void run(float[] source, int at, int step, int stride,"
+            + " float[] target, int targetAt, int targetStep, int targetStride, int count)";
+
+    private static String sweeps() {
+        return sweep("COPY", 1, "", "d0")
+                + sweep("WINOGRAD_INPUT", 6, """
+                        FloatVector two = %s, minusTwo = %s, minusFour = %s;
+                        FloatVector evenFar = d2.fma(minusFour, d4), oddFar = d1.fma(minusFour, d3);
+                        FloatVector evenNear = d4.sub(d2), oddNear = d3.sub(d1);
+                        """.formatted(splat(2.0), splat(-2.0), splat(-4.0)),
+                        "d2.sub(d0).fma(minusFour, evenNear)", "evenFar.add(oddFar)", "evenFar.sub(oddFar)",
+                        "oddNear.fma(two, evenNear)", "oddNear.fma(minusTwo, evenNear)", "oddNear.fma(minusFour, d5.sub(d3))")
+                + sweep("WINOGRAD_OUTPUT", 6, """
+                        FloatVector two = %s, four = %s, eight = %s;
+                        FloatVector nearSum = d1.add(d2), near = d1.sub(d2), farSum = d3.add(d4), far = d3.sub(d4);
+                        """.formatted(splat(2.0), splat(4.0), splat(8.0)),
+                        "d0.add(nearSum).add(farSum)", "far.fma(two, near)", "farSum.fma(four, nearSum)", "far.fma(eight, near).add(d5)")
+                + fold("SUM", "add")
+                + fold("MAX", "max")
+                + ";\nabstract " + SWEEP + ";\n";
+    }
+
+    private static String sweep(String name, int inputs, String statements, String... results) {
+        return name + " { @Override " + SWEEP + " {\n" + BALLAST
+                + "for (int i = 0; i < count; i++) {\n"
+                + each(inputs, d -> "FloatVector d%d = %s;\n".formatted(d, load("source", "at + i * stride + " + d + " * step")))
+                + statements
+                + each(results.length, r -> results[r] + ".intoArray(target, targetAt + i * targetStride + " + r + " * targetStep);\n")
+                + "}}},\n";
+    }
+
+    /** Joins the vectors, in order, into one. */
+    private static String fold(String name, String method) {
+        return name + " { @Override " + SWEEP + " {\n" + BALLAST
+                + "FloatVector total = " + load("source", "at") + ";\n"
+                + "for (int i = 1; i < count; i++) { total = total." + method + "(" + load("source", "at + i * stride") + "); }\n"
+                + "total.intoArray(target, targetAt);\n}},\n";
+    }
+
     // Loop: out = f(x, y, z, s, t) over whole vectors, where x, y and z are read from arrays and s and t are scalars.
 
     private static final String LOOP = "void run(float[] xs, int xAt, float[] ys, int yAt, float[] zs, int zAt,"
             + " float first, float second, float[] out, int outAt, int count)";
 
     private static String loops() {
-        String sigmoid = exp("x.neg()", false) + "FloatVector d = e.add(1f);\n";
-        // Abramowitz and Stegun 7.1.26: erfc(u) within 1.5e-7.
-        String erfc = "FloatVector q = " + splat(1.0) + ".div(u.fma(0.3275911f, 1f));\n" + exp("u.mul(u).neg()", false)
-                + "FloatVector erfc = " + horner("q", 0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429) + ".mul(q).mul(e);\n";
+        String sigmoid = exp("x.neg().max(-87.2f).min(89f)", false) + "FloatVector d = e.add(1f);\n";
+        // Abramowitz and Stegun 7.1.28: erfc(u) = 1 / p within 3e-7.
+        String erfc = "FloatVector p = " + horner("u", 1, 0.0705230784, 0.0422820123, 0.0092705272, 0.0001520143, 0.0002765672, 0.0000430638) + ";\n"
+                + "p = p.mul(p);\n".repeat(4);
+        String magnitude = "FloatVector u = x.abs();\nFloatVector square = x.mul(x);\n";
         double root = 2 / Math.sqrt(Math.PI);
-        return loop("COPY", 1, "", "x")
-                + loop("AFFINE", 1, "", "x.mul(s).add(t)")
+        return loop("AFFINE", 1, "", "x.mul(s).add(t)")
                 + loop("CLAMP", 1, "", "x.max(s).min(t)")
                 + loop("RELU", 1, "", relu("x"))
                 + loop("NEG", 1, "", "x.neg()")
@@ -144,16 +190,19 @@ public final class KernelGenerator {
                 + loop("HARDSWISH", 1,
                         "FloatVector gate = x.add(3f).reinterpretAsInts().max(0).min(Float.floatToRawIntBits(6f)).reinterpretAsFloats();\n",
                         "x.mul(gate).fma(s, t)")
-                + loop("EXP", 1, exp("x", true), "e")
-                + loop("SHIFTED_EXP", 1, exp("x.sub(s)", false), "e")
+                + loop("EXP", 1, exp("x.max(-104f).min(89f)", true), "e")
+                + loop("SHIFTED_EXP", 1, exp("x.sub(s).max(-87.2f)", false), "e")
                 + loop("SIGMOID", 1, sigmoid, splat(1.0) + ".div(d)")
                 + loop("SILU", 1, sigmoid, "x.div(d)")
-                + loop("TANH", 1, "FloatVector u = x.abs();\n" + exp("u.add(u)", false),
-                        signed(nearZero(splat(-2.0) + ".div(e.add(1f)).add(1f)", 1, -1 / 3.0, 2 / 15.0, -17 / 315.0, 62 / 2835.0)))
-                + loop("ERF", 1, "FloatVector u = x.abs();\n" + erfc,
-                        signed(nearZero("erfc.neg().add(1f)", root, -root / 3, root / 10, -root / 42, root / 216)))
-                + loop("GELU", 1, "FloatVector u = " + atMost("x.abs().mul(0.70710678f)", 16) + ";\n" + erfc,
-                        "erfc.mul(u).fma(" + splat(-0.70710678) + ", " + relu("x") + ")")
+                // By way of m = exp(2x) - 1, which does not cancel near zero.
+                + loop("TANH", 1, reduce("x.add(x).max(-40f).min(40f)")
+                        + "FloatVector power = " + power("shifted.reinterpretAsInts().add(127)") + ";\n"
+                        + "FloatVector m = " + horner("r", 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 / 720.0) + ".mul(r).fma(power, power.sub(1f));\n",
+                        "m.div(m.add(2f))")
+                + loop("ERF", 1, magnitude + erfc,
+                        signed(nearZero(splat(-1.0) + ".div(p).add(1f)", root, -root / 3, root / 10, -root / 42)))
+                + loop("GELU", 1, "FloatVector u = " + atMost("x.abs().mul(0.70710678f)", 8) + ";\n" + erfc,
+                        "u.div(p).fma(" + splat(-0.70710678) + ", " + relu("x") + ")")
                 + loop("ADD", 2, "", "x.add(y)")
                 + loop("SUB", 2, "", "x.sub(y)")
                 + loop("MUL", 2, "", "x.mul(y)")
@@ -173,6 +222,7 @@ public final class KernelGenerator {
 
     private static String loop(String name, int arity, String statements, String result) {
         return "%s(%d) { @Override %s {\n".formatted(name, arity, LOOP)
+                + BALLAST
                 + "FloatVector s = " + splat("first") + ";\nFloatVector t = " + splat("second") + ";\n"
                 + "for (int i = 0; i < count; i += LANES) {\n"
                 + each(arity, v -> "FloatVector %c = %s;\n".formatted("xyz".charAt(v), load("xyz".charAt(v) + "s", "xyz".charAt(v) + "At + i")))
@@ -197,7 +247,7 @@ public final class KernelGenerator {
 
     /** A function of u, replaced by its odd Taylor series where the formula would cancel. */
     private static String nearZero(String formula, double... series) {
-        return formula + ".blend(" + horner("u.mul(u)", series) + ".mul(u), u.lt(0.3f))";
+        return horner("square", series) + ".mul(u).blend(" + formula + ", u.compare(VectorOperators.GE, 0.2f))";
     }
 
     private static String horner(String x, double... coefficients) {
@@ -208,22 +258,31 @@ public final class KernelGenerator {
         return sum;
     }
 
-    /**
-     * Defines e = exp(argument) = 2^n · exp(r). Adding 1.5 · 2^23 leaves n in the low bits of a float. Without
-     * {@code subnormal}, results below 2^-126 are zero, as some processors are very slow on them.
-     */
-    private static String exp(String argument, boolean subnormal) {
-        String power = "%s.lanewise(VectorOperators.LSHL, 23).reinterpretAsFloats()";
-        double k = subnormal ? 1 : 2;
-        String series = horner("r", k, k, k / 2, k / 6, k / 24, k / 120, k / 720);
-        return "FloatVector bounded = " + argument + ".max(" + (subnormal ? "-104f" : "-87.2f") + ").min(89f);\n"
+    /** Defines r, and n in the low bits of {@code shifted}, such that exp(argument) = 2^n · exp(r). */
+    private static String reduce(String argument) {
+        return "FloatVector bounded = " + argument + ";\n"
                 + "FloatVector shifted = bounded.fma(1.44269504f, 0x1.8p23f);\n"
                 + "FloatVector n = shifted.sub(0x1.8p23f);\n"
-                + "FloatVector r = n.fma(" + splat(2.12194440e-4) + ", n.fma(" + splat(-0.693359375) + ", bounded));\n"
-                + "IntVector whole = shifted.reinterpretAsInts().sub(0x4b400000);\n"
-                + (subnormal
-                        ? "IntVector half = whole.lanewise(VectorOperators.ASHR, 1);\nFloatVector e = " + series
-                                + ".mul(" + power.formatted("half.add(127)") + ").mul(" + power.formatted("whole.sub(half).add(127)") + ");\n"
-                        : "FloatVector e = " + series + ".mul(" + power.formatted("whole.add(126)") + ");\n");
+                + "FloatVector r = n.fma(" + splat(2.12194440e-4) + ", n.fma(" + splat(-0.693359375) + ", bounded));\n";
+    }
+
+    private static String power(String biasedExponent) {
+        return biasedExponent + ".lanewise(VectorOperators.LSHL, 23).reinterpretAsFloats()";
+    }
+
+    /**
+     * Defines e = exp(argument), for an argument up to 89. With {@code subnormal} it may go down to -104. Without, it may go
+     * down to -87.2, which gives zero: some processors are very slow on subnormal numbers.
+     */
+    private static String exp(String argument, boolean subnormal) {
+        double k = subnormal ? 1 : 2;
+        String series = "FloatVector e = " + horner("r", k, k, k / 2, k / 6, k / 24, k / 120, k / 720);
+        if (!subnormal) {
+            return reduce(argument) + series + ".mul(" + power("shifted.reinterpretAsInts().add(126)") + ");\n";
+        }
+        return reduce(argument)
+                + "IntVector whole = shifted.reinterpretAsInts().sub(0x4b400000 - 254);\n"
+                + "IntVector half = whole.lanewise(VectorOperators.ASHR, 1);\n"
+                + series + ".mul(" + power("half") + ").mul(" + power("whole.sub(half)") + ");\n";
     }
 }

@@ -1,5 +1,19 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.ElementOps;
+import dev.paddock.graph.Fused;
+import dev.paddock.graph.Op;
+import dev.paddock.graph.UnaryFn;
+import dev.paddock.graph.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The steps of a {@link Fused} node as a short program of vector loops, with common pairs of steps merged into one. */
 final class Chain {
     /** Reads {@code sources} and writes {@code target}, numbered as the registers of {@link Fused}. */

@@ -2,6 +2,14 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Window;
+import dev.paddock.kernel.Call;
+import dev.paddock.kernel.Sliding;
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
 /**
  * A convolution as a matrix product of patches and weights. A 1×1 kernel reads the image itself; any other copies a block
  * of patches at a time. Groups narrower than a vector are joined, with zero weights between them.

@@ -5,9 +5,11 @@ import dev.paddock.device.Deadline;
 import dev.paddock.device.Executable;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
+import dev.paddock.passes.Passes;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs graphs on this machine's cores. */
@@ -30,7 +32,7 @@ public final class CpuBackend implements Backend {
     public CpuBackend(int threads, long scratchBytes, Mode mode) {
         this.team = new Team(threads);
         this.workspaces = new Workspaces(team, threads, scratchBytes);
-        this.mode = mode;
+        this.mode = mode == Mode.FASTEST && !VectorSupport.AVAILABLE ? Mode.PLAIN : mode;
     }
 
     @Override
@@ -45,11 +47,12 @@ public final class CpuBackend implements Backend {
     }
 
     Plan plan(Graph graph) {
-        return new Planner(this).plan(graph);
+        return new Planner(this).plan(mode == Mode.REFERENCE ? graph : Passes.optimize(graph, Chain::supports, VectorKernels::isHead));
     }
 
     Prepared prepare(Node node) {
-        return Prepared.plain(node.op());
+        Optional<Prepared> fast = mode == Mode.FASTEST ? VectorKernels.prepare(node) : Optional.empty();
+        return fast.orElseGet(() -> Prepared.plain(node.op()));
     }
 
     List<Tensor> run(Plan plan, List<Tensor> inputs, Deadline deadline, Plan.@Nullable Listener listener) {
@@ -74,7 +77,11 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
-    public void warmUp() {}
+    public void warmUp() {
+        if (mode == Mode.FASTEST) {
+            Warmup.run();
+        }
+    }
 
     @Override
     public void close() {

@@ -2,6 +2,14 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Type;
+import dev.paddock.graph.Window;
+import dev.paddock.kernel.Call;
+import dev.paddock.kernel.Sliding;
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+
 /**
  * A two-dimensional convolution with one filter for each channel. Each thread keeps the input rows that the kernel spans
  * in a ring, padded and regrouped as [channel vector, column, lane], so that the stencil reads at constant offsets.

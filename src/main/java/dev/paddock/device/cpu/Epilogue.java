@@ -2,17 +2,24 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A chain bound to the tensors of one run. A kernel calls it on each stretch of output while that is still in the cache,
  * and it runs each instruction over a block at a time. The ragged end goes through the same vector loops, so an element's
  * bits do not depend on where it lies.
  */
 final class Epilogue {
+    private static final AtomicLong NEXT_ID = new AtomicLong();
+
     /** Leaves the head's values as they are. */
     static final Epilogue NONE = new Epilogue(null, new Spread[0], Simd.NONE);
 
     private static final int BLOCK = 1024;
-    private static final AtomicLong NEXT_ID = new AtomicLong();
 
     /** A thread's buffers for results and for broadcast operands, and where each register currently is. */
     static final class Registers {

@@ -2,6 +2,11 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.graph.Node;
+import dev.paddock.kernel.Host;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** Multiplies rows by a packed matrix, a block of rows at a time, and finishes each block while it is in the cache. */
 final class Gemm {
     /** Weights up to this many floats stay in the second cache from one block of rows to the next. */

@@ -2,6 +2,10 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+
 /**
  * How the right side of a matrix product is packed: in panels a few vectors wide, each contiguous over the depth. The last
  * vector of a ragged width overlaps the one before it, so that it too can be stored whole.

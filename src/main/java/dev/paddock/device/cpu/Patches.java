@@ -2,6 +2,9 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.kernel.Sliding;
+import java.util.Arrays;
+
 /** The input of each output pixel of a convolution, as a row of [tap, channel]. Padding is zeros. */
 final class Patches implements Gemm.Source {
     private final float[] image;

@@ -6,7 +6,6 @@ import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
-import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
@@ -17,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /** Turns an optimised graph into a plan: it picks each node's kernel, loads the constants, and finds last uses. */
 final class Planner {
@@ -74,15 +73,7 @@ final class Planner {
             return new Choice(ControlActions.deferred(deferred.specializer(), backend::plan), node.inputs());
         }
         Prepared prepared = backend.prepare(node);
-        List<@Nullable Type> baked = new ArrayList<>();
-        List<Value> passed = new ArrayList<>();
-        for (int i = 0; i < node.inputs().size(); i++) {
-            boolean held = prepared.heldInputs().contains(i);
-            baked.add(held ? node.input(i).type() : null);
-            if (!held) {
-                passed.add(node.input(i));
-            }
-        }
-        return new Choice(new KernelAction(op, prepared.kernel(), baked), passed);
+        List<Value> passed = IntStream.range(0, node.inputs().size()).filter(i -> !prepared.heldInputs().contains(i)).mapToObj(node::input).toList();
+        return new Choice(new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel()), passed);
     }
 }

@@ -2,6 +2,14 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Node;
+import dev.paddock.kernel.Call;
+import dev.paddock.kernel.MatrixBatch;
+import dev.paddock.kernel.Strided;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+
 /** Matrix products. */
 final class Products {
     private static final int BLOCK_ROWS = 4 * Panels.ROW_UNIT;

@@ -1,6 +1,13 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.ReduceOps;
 import dev.paddock.graph.ReduceOps.Reduction;
+import dev.paddock.kernel.Call;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
 
 /** Softmax, layer norm and reductions. A row is copied to scratch memory and padded to whole vectors. */
 final class Reductions {

@@ -2,6 +2,13 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Op;
+import dev.paddock.kernel.Cells;
+import dev.paddock.kernel.Taps;
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+
 /** Two-dimensional pooling and resizing. Each combines whole input rows first, in long loops, and then columns. */
 final class Resampling {
     private Resampling() {}

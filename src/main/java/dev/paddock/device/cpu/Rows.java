@@ -1,7 +1,6 @@
 package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
-import static dev.paddock.device.cpu.Simd.SPECIES;
 
 /** Small loops over strided rows, which the vector kernels share. */
 final class Rows {
@@ -9,9 +8,7 @@ final class Rows {
 
     /** Copies one vector from each of {@code count} rows. */
     static void copy(float[] source, int at, int stride, float[] target, int targetAt, int targetStride, int count) {
-        for (int i = 0; i < count; i++) {
-            FloatVector.fromArray(SPECIES, source, at + i * stride).intoArray(target, targetAt + i * targetStride);
-        }
+        Sweep.COPY.run(source, at, 0, stride, target, targetAt, 0, targetStride, count);
     }
 
     /** Sets target[k * targetStride + n] to source[n * widthStride + k * depthStride]. */
@@ -40,28 +37,8 @@ final class Rows {
         }
         for (int column = 0; column < width; column += LANES) {
             int left = Math.min(column, width - LANES);
-            if (max) {
-                largest(source, at + left, stride, count, target, targetAt + left);
-            } else {
-                sum(source, at + left, stride, count, target, targetAt + left);
-            }
+            (max ? Sweep.MAX : Sweep.SUM).run(source, at + left, 0, stride, target, targetAt + left, 0, 0, count);
         }
-    }
-
-    static void sum(float[] source, int at, int stride, int count, float[] target, int targetAt) {
-        FloatVector total = FloatVector.fromArray(SPECIES, source, at);
-        for (int i = 1; i < count; i++) {
-            total = total.add(FloatVector.fromArray(SPECIES, source, at + i * stride));
-        }
-        total.intoArray(target, targetAt);
-    }
-
-    static void largest(float[] source, int at, int stride, int count, float[] target, int targetAt) {
-        FloatVector total = FloatVector.fromArray(SPECIES, source, at);
-        for (int i = 1; i < count; i++) {
-            total = total.max(FloatVector.fromArray(SPECIES, source, at + i * stride));
-        }
-        total.intoArray(target, targetAt);
     }
 
     /**

@@ -1,5 +1,7 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.tensor.Tensor;
+
 /** A thread's working buffers. They hold a tile or a few rows, never a whole tensor. */
 final class Scratch {
     /** A buffer beyond this many floats is not kept for the next kernel. */

@@ -1,5 +1,8 @@
 package dev.paddock.device.cpu;
 
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorSpecies;
+
 /** The one vector shape that all kernels use; the JIT specialises badly for more than one. */
 final class Simd {
     static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;

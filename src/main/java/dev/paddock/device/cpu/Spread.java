@@ -1,5 +1,8 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+
 /**
  * An operand as it broadcasts over a flat output. Each {@code span} of the output repeats one run of {@code period}
  * elements: a bias has the period of its channels, and a value for each row has a period of 1.

@@ -1,7 +1,7 @@
 package dev.paddock.device.cpu;
 
-import dev.paddock.kernel.Host;
 import dev.paddock.device.Deadline;
+import dev.paddock.kernel.Host;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;

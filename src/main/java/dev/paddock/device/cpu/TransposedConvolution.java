@@ -2,6 +2,12 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Window;
+import dev.paddock.kernel.Call;
+import dev.paddock.kernel.Sliding;
+import dev.paddock.tensor.Tensor;
+
 /**
  * A two-dimensional transposed convolution of one group, an output row at a time. Each row of the kernel that reaches it
  * is a matrix product of one input row, whose results are added at their columns. Where they lie end to end, as with a

@@ -1,5 +1,15 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.Op;
+import dev.paddock.graph.Type;
+import dev.paddock.graph.Value;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 /** An operator's output types, remembered for the last input shapes, which spares a steady run the shape rules. */
 final class TypeMemo {
     @SuppressWarnings("ArrayRecordComponent")

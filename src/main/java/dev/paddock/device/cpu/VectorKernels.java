@@ -1,5 +1,23 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.graph.Fused;
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Node;
+import dev.paddock.graph.Op;
+import dev.paddock.graph.ReduceOps;
+import dev.paddock.graph.Type;
+import dev.paddock.graph.Value;
+import dev.paddock.kernel.Call;
+import dev.paddock.kernel.Strided;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Chooses the vector kernel for a float32 node, if there is one, and joins it to its epilogue. */
 final class VectorKernels {
     /** A kernel, and whether it holds the weights and the bias. */

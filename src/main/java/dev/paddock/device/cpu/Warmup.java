@@ -4,6 +4,12 @@ import static dev.paddock.device.cpu.Simd.LANES;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 
 /**
  * Gets the vector loops compiled before a request needs them. Until then each vector is an object and a model takes
@@ -14,6 +20,9 @@ final class Warmup {
     private static final int CALLS_PER_ROUND = 250;
     /** After this many rounds the compiler has been asked, and more calls would only take its core. */
     private static final int EAGER_ROUNDS = 16;
+
+    /** What asking for the count may itself allocate. */
+    private static final int MEASURING_BYTES = 128;
 
     private static boolean done;
 
@@ -33,7 +42,7 @@ final class Warmup {
                 for (int call = 0; call < calls; call++) {
                     exercise.accept(call);
                 }
-                return threads.getCurrentThreadAllocatedBytes() - before < calls;
+                return threads.getCurrentThreadAllocatedBytes() - before < MEASURING_BYTES;
             });
             if (round >= EAGER_ROUNDS) {
                 LockSupport.parkNanos(10_000_000);
@@ -57,11 +66,9 @@ final class Warmup {
         for (Loop loop : Loop.values()) {
             exercises.add(call -> loop.run(in, 0, in, 0, in, 0, 1, 1, out, 0, call % 32 * LANES));
         }
-        exercises.add(call -> Rows.copy(in, 0, LANES, out, 0, LANES, call % 16));
-        exercises.add(call -> Rows.sum(in, 0, LANES, 1 + call % 16, out, 0));
-        exercises.add(call -> Rows.largest(in, 0, LANES, 1 + call % 16, out, 0));
-        exercises.add(call -> WinogradTransforms.input(in, 0, LANES, LANES, out, 0, LANES, LANES, call % 16));
-        exercises.add(call -> WinogradTransforms.output(in, 0, LANES, LANES, out, 0, LANES, LANES, call % 16));
+        for (Sweep sweep : Sweep.values()) {
+            exercises.add(call -> sweep.run(in, 0, LANES, LANES, out, 0, LANES, LANES, call % 16));
+        }
         return exercises;
     }
 }

@@ -2,6 +2,16 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import dev.paddock.graph.NetworkOps;
+import dev.paddock.graph.Type;
+import dev.paddock.graph.Window;
+import dev.paddock.kernel.Call;
+import dev.paddock.kernel.Sliding;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+
 /**
  * A 3×3 convolution of stride 1 by Winograd's F(4×4, 3×3): each 6×6 patch becomes 36 values for each channel, each of the
  * 36 is a matrix product over channels, and the results become 4×4 outputs. That takes a quarter of the multiplications.
@@ -15,6 +25,16 @@ final class Winograd implements Head {
 
     private static final int SMALL_BLOCK = 64 * 1024;
     private static final int LARGE_BLOCK = 1024 * 1024;
+
+    /** Turns three taps into six. */
+    private static final double[][] FILTER = {
+        {1 / 4.0, 0, 0},
+        {-1 / 6.0, -1 / 6.0, -1 / 6.0},
+        {-1 / 6.0, 1 / 6.0, -1 / 6.0},
+        {1 / 24.0, 1 / 12.0, 1 / 6.0},
+        {1 / 24.0, -1 / 12.0, 1 / 6.0},
+        {0, 0, 1}
+    };
 
     private final Window window;
     private final int channels;
@@ -37,7 +57,7 @@ final class Winograd implements Head {
         double[] mix = new double[9];
         for (int point = 0; point < POINTS; point++) {
             for (int tap = 0; tap < 9; tap++) {
-                mix[tap] = WinogradTransforms.FILTER[point / 6][tap / 3] * WinogradTransforms.FILTER[point % 6][tap % 3];
+                mix[tap] = FILTER[point / 6][tap / 3] * FILTER[point % 6][tap % 3];
             }
             for (int i = 0; i < matrix.length; i++) {
                 double sum = 0;
@@ -123,6 +143,14 @@ final class Winograd implements Head {
         }
     }
 
+    /** Transforms six rows of {@code length} floats, at least a vector. */
+    private static void transformRows(float[] source, int at, int step, float[] target, int targetAt, int targetStep, int length) {
+        Sweep.WINOGRAD_INPUT.run(source, at, step, LANES, target, targetAt, targetStep, LANES, length / LANES);
+        if (length % LANES != 0) {
+            Sweep.WINOGRAD_INPUT.run(source, at + length - LANES, step, LANES, target, targetAt + length - LANES, targetStep, LANES, 1);
+        }
+    }
+
     /** The transforms for one run. Both go along runs of neighbouring tiles, first down and then across. */
     private final class Job {
         /** The floats of a run's six rows that should fit in the first cache. */
@@ -162,7 +190,7 @@ final class Winograd implements Head {
                 for (int row = 0; row < 6; row++) {
                     for (int c = 0; c < channels; c += LANES) {
                         int channel = Math.min(c, channels - LANES);
-                        WinogradTransforms.input(rows, row * rowSize + channel, channels, 4 * channels,
+                        Sweep.WINOGRAD_INPUT.run(rows, row * rowSize + channel, channels, 4 * channels,
                                 stage, 6 * row * pointSize + index * channels + channel, pointSize, channels, count);
                     }
                 }
@@ -182,7 +210,7 @@ final class Winograd implements Head {
             int step = across.in() * channels;
             int at = (tile / tilesAcross / tilesDown * down.in() + top) * step + (left + before) * channels;
             if (length > 0 && top >= 0 && top + 6 <= down.in()) {
-                WinogradTransforms.inputRun(image, at, step, rows, before * channels, rowSize, length);
+                transformRows(image, at, step, rows, before * channels, rowSize, length);
             } else if (length > 0) {
                 float[] padded = scratch.floats(Scratch.Use.INPUT, 6L * rowSize);
                 for (int row = 0; row < 6; row++) {
@@ -192,7 +220,7 @@ final class Winograd implements Head {
                         Arrays.fill(padded, row * rowSize, row * rowSize + length, 0);
                     }
                 }
-                WinogradTransforms.inputRun(padded, 0, rowSize, rows, before * channels, rowSize, length);
+                transformRows(padded, 0, rowSize, rows, before * channels, rowSize, length);
             }
         }
 
@@ -207,7 +235,7 @@ final class Winograd implements Head {
                 float[] parts = scratch.floats(Scratch.Use.ROW, 24L * partSize);
                 float[] line = scratch.floats(Scratch.Use.OUTPUT, 4L * count * width);
                 for (int column = 0; column < 6; column++) {
-                    WinogradTransforms.output(stage, productsAt(block) + column * pointSize + index * width, 6 * pointSize, LANES,
+                    Sweep.WINOGRAD_OUTPUT.run(stage, productsAt(block) + column * pointSize + index * width, 6 * pointSize, LANES,
                             parts, column * partSize, 6 * partSize, LANES, Simd.ceilDiv(count * width, LANES));
                 }
                 int top = tile / tilesAcross % tilesDown * 4;
@@ -215,7 +243,7 @@ final class Winograd implements Head {
                 for (int row = 0; row < Math.min(4, down.out() - top); row++) {
                     for (int c = 0; c < width; c += LANES) {
                         int channel = Math.min(c, width - LANES);
-                        WinogradTransforms.output(parts, 6 * row * partSize + channel, partSize, width, line, channel, width, 4 * width, count);
+                        Sweep.WINOGRAD_OUTPUT.run(parts, 6 * row * partSize + channel, partSize, width, line, channel, width, 4 * width, count);
                     }
                     int at = ((tile / tilesAcross / tilesDown * down.out() + top + row) * across.out() + left) * width;
                     epilogue.finish(scratch, line, 0, out, at, Math.min(4 * count, across.out() - left) * width);

@@ -1,8 +1,8 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.device.Deadline;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
-import dev.paddock.device.Deadline;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicLong;
