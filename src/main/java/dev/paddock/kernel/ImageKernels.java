@@ -68,7 +68,7 @@ final class ImageKernels {
         for (int axis = x.rank() - 2; axis >= 1; axis--) {
             int[] shape = current.shape();
             shape[axis] = target[axis];
-            Taps taps = new Taps(op, x.dim(axis), target[axis], (float) call.input(2).getDouble(axis - 1));
+            Taps taps = new Taps(op, x.dim(axis), target[axis], (float) call.input(2).getDouble(axis - 1), between == DType.FLOAT64);
             current = resample(call, current, axis, taps, call.blank(axis == 1 ? x.dtype() : between, shape));
         }
         call.setOutput(0, current);

@@ -15,6 +15,11 @@ public final class Taps {
     private final float[] weights;
 
     public Taps(NetworkOps.Resize op, int in, int out, float scale) {
+        this(op, in, out, scale, false);
+    }
+
+    /** {@code wide}: for float64 images, Paddle keeps cubic positions in float64, though not the ratio. */
+    Taps(NetworkOps.Resize op, int in, int out, float scale, boolean wide) {
         count = switch (op.interpolation()) {
             case NEAREST -> 1;
             case LINEAR -> 2;
@@ -24,7 +29,7 @@ public final class Taps {
         weights = new float[positions.length];
         float ratio = op.alignCorners() ? (out == 1 ? 0 : (in - 1f) / (out - 1)) : scale > 0 ? (float) (1.0 / scale) : (float) in / out;
         for (int i = 0; i < out; i++) {
-            float source = op.halfPixel() ? (float) (ratio * (i + 0.5) - 0.5) : ratio * i;
+            float source = !op.halfPixel() ? ratio * i : count == 2 ? ratio * (i + 0.5f) - 0.5f : (float) (ratio * (i + 0.5) - 0.5);
             if (count == 1) {
                 set(i, (int) (op.alignCorners() ? source + 0.5 : source), 1, in);
             } else if (count == 2) {
@@ -33,9 +38,10 @@ public final class Taps {
                 set(2 * i, (int) source, 1 - fraction, in);
                 set(2 * i + 1, (int) source + 1, fraction, in);
             } else {
-                int floor = (int) Math.floor(source);
+                double centre = wide && op.halfPixel() ? ratio * (i + 0.5) - 0.5 : source;
+                int floor = (int) Math.floor(centre);
                 for (int tap = 0; tap < 4; tap++) {
-                    set(4 * i + tap, floor + tap - 1, cubic(Math.abs(source - floor + 1 - tap)), in);
+                    set(4 * i + tap, floor + tap - 1, (float) cubic(Math.abs(centre - floor + 1 - tap)), in);
                 }
             }
         }
@@ -46,7 +52,7 @@ public final class Taps {
         weights[index] = weight;
     }
 
-    private static float cubic(float distance) {
+    private static double cubic(double distance) {
         return distance <= 1
                 ? ((CUBIC_A + 2) * distance - (CUBIC_A + 3)) * distance * distance + 1
                 : ((CUBIC_A * distance - 5 * CUBIC_A) * distance + 8 * CUBIC_A) * distance - 4 * CUBIC_A;

@@ -39,7 +39,7 @@ final class ActivationLowerings {
         activation(table, "logsigmoid", "logsigmoid", (op, x) -> Layers.softplus(x.neg()).neg());
         activation(table, "softsign", "softsign", (op, x) -> x.div(x.abs().add(1)));
         activation(table, "softshrink", "softshrink threshold=lambda", (op, x) -> x.sub(within(x, op.number("threshold", 0.5))));
-        activation(table, "hardshrink", "hard_shrink", (op, x) -> x.abs().lt(op.number("threshold", 0.5)).select(x.literal(0), x));
+        activation(table, "hardshrink", "hard_shrink", ActivationLowerings::hardShrink);
         activation(table, "tanh_shrink", "tanh_shrink", (op, x) -> x.sub(x.tanh()));
         activation(table, "thresholded_relu", "thresholded_relu", (op, x) -> x.le(op.number("threshold", 1)).select(x.literal(op.number("value", 0)), x));
         activation(table, "maxout", "maxout", ActivationLowerings::maxout);
@@ -83,6 +83,12 @@ final class ActivationLowerings {
         double threshold = op.number("threshold", 6);
         double scale = op.number("scale", 6);
         return offset == 3 && threshold == 6 && scale == 6 ? x.map(UnaryFn.HARDSWISH) : x.add(offset).max(0).min(threshold).mul(x).div(scale);
+    }
+
+    /** The threshold itself survives only in later releases. */
+    private static Value hardShrink(OpContext op, Value x) {
+        double threshold = op.number("threshold", 0.5);
+        return (Layers.isAfterPaddle30(op) ? x.abs().lt(threshold) : x.abs().le(threshold)).select(x.literal(0), x);
     }
 
     private static Value leaky(Value x, Value slope) {

@@ -5,6 +5,7 @@ import dev.paddock.graph.IndexOps;
 import dev.paddock.graph.LossOps;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.ReduceOps.Reduction;
+import dev.paddock.graph.UnaryFn;
 import dev.paddock.graph.Value;
 import dev.paddock.tensor.DType;
 import java.util.List;
@@ -26,6 +27,7 @@ final class ClassLossLowerings {
         loss(table, "warpctc x label x_length label_length -> loss", ClassLossLowerings::ctc).legacy("warpctc x=Logits x_length=LogitsLength");
         loss(table, "warprnnt x label x_length label_length -> loss", (op, x) -> aligned(op, new LossOps.Transducer(op.integer("blank", 0)), x.withRank(4)))
                 .legacy("warprnnt x=input x_length=input_lengths label_length=label_lengths");
+        loss(table, "margin_cross_entropy x label -> softmax loss", ClassLossLowerings::withMargins).legacy("margin_cross_entropy x=Logits");
         table.old("bpr_loss x label -> y", op -> Layers.widely(op.input("x"), x -> pairwiseRanking(op, x))).legacy();
         table.addMany("class_center_sample label -> remapped_label sampled_local_class_center", ClassLossLowerings::sampleClasses).legacy();
     }
@@ -49,6 +51,19 @@ final class ClassLossLowerings {
         Value label = labels(op);
         Value counted = label.ne(label.literal(op.longValue("ignore_index", -100)));
         return counted.select(pick(logs, counted.select(label, label.literal(0)), axis).max(LOWEST_LOG).neg(), logs.literal(0));
+    }
+
+    /** The inputs are cosines, and that of the label's class becomes cos(m1 · angle + m2) - m3. */
+    private static Value withMargins(OpContext op, Value x) {
+        requireOneDevice(op);
+        Value label = labels(op).reshape(x.size(0), 1);
+        Value own = pick(x.withRank(2), label, 1);
+        double factor = op.number("margin1", 1);
+        double angle = op.number("margin2", 0.5);
+        own = factor == 1 && angle == 0 ? own : own.map(UnaryFn.ACOS).mul(factor).add(angle).map(UnaryFn.COS);
+        Value logits = op.builder().iota(x.size(1)).eq(label).select(own.sub(op.number("margin3", 0)), x).mul(op.number("scale", 64));
+        op.result("softmax", ActivationLowerings.softmax(logits, 1).cast(op.input("x").dtype()));
+        return pick(ActivationLowerings.logSoftmax(logits, 1), label, 1).neg();
     }
 
     private static Value labels(OpContext op) {

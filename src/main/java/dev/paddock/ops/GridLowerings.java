@@ -49,7 +49,11 @@ final class GridLowerings {
             default -> points;
         };
         if (op.choice("mode", "bilinear", "nearest").equals("nearest")) {
-            points = points.map(Images.isAfterPaddle30(op) ? UnaryFn.ROUND_EVEN : UnaryFn.ROUND_AWAY);
+            if (rank == 3 && !Layers.isAfterPaddle30(op)) {
+                // Volumes were checked before rounding, so the outer half of each edge pixel counted as outside.
+                points = points.lt(0).or(points.gt(last)).select(points.literal(-1), points);
+            }
+            points = points.map(Layers.isAfterPaddle30(op) ? UnaryFn.ROUND_EVEN : UnaryFn.ROUND_AWAY);
         }
         return x.moveAxis(1, -1).apply(new SamplingOps.SamplePoints(), points).moveAxis(-1, 1);
     }

@@ -23,11 +23,6 @@ final class Images {
         return Layers.widely(x, wide -> inLayout(op, wide, spatialAxes, formula));
     }
 
-    /** Whether the file's writer resamples as Paddle 3.3 does, rather than as 3.0 and earlier do. */
-    static boolean isAfterPaddle30(OpContext op) {
-        return op.dialect().isPir() && op.dialect().version() > 1;
-    }
-
     static Window window(OpContext op, int rank) {
         String algorithm = op.choice("padding_algorithm", "EXPLICIT", "SAME", "VALID");
         int[] paddings = algorithm.equals("EXPLICIT") ? op.ints("paddings") : new int[0];

@@ -33,6 +33,11 @@ final class Layers {
         return op.has(name) ? x.add(like(op, name, x)) : x;
     }
 
+    /** Whether the file's writer computes as Paddle 3.3 does, rather than as 3.0 and earlier do. */
+    static boolean isAfterPaddle30(OpContext op) {
+        return op.dialect().isPir() && op.dialect().version() > 1;
+    }
+
     static Value pow(Value x, double exponent) {
         return exponent == 2 ? x.mul(x) : exponent == 0.5 ? x.sqrt() : x.map(BinaryFn.POW, x.literal(exponent));
     }

@@ -73,6 +73,8 @@ public final class Lowerings {
         RegionLowerings.register(this);
         RecommenderLowerings.register(this);
         RetiredLowerings.register(this);
+        AttentionLowerings.register(this);
+        TransformerLowerings.register(this);
     }
 
     /** The names of the operators that are supported in a format, sorted. */

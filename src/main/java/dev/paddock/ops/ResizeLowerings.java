@@ -46,8 +46,8 @@ final class ResizeLowerings {
         UnaryOperator<Value> formula = x -> {
             Value sizes = sizes(op, x.sizes(1, rank + 1));
             Value scales = scales(op, rank).filter(given -> scaleSetsRatio).orElseGet(() -> op.builder().scalar(DType.FLOAT32, 0).broadcast(rank));
-            if (!Images.isAfterPaddle30(op)) {
-                // A lone output had a ratio of 0, so it was taken from the input's start rather than its middle.
+            if (rank == 2 || !Layers.isAfterPaddle30(op)) {
+                // A lone output has a ratio of 0, so it is taken from the input's start rather than its middle.
                 scales = sizes.eq(1).select(scales.literal(Double.POSITIVE_INFINITY), scales);
             }
             return x.apply(new NetworkOps.Resize(kind, corners, halfPixel), sizes, scales.cast(DType.FLOAT32));
@@ -67,7 +67,7 @@ final class ResizeLowerings {
     }
 
     private static Optional<Value> scales(OpContext op, int rank) {
-        DType precision = Images.isAfterPaddle30(op) ? DType.FLOAT64 : DType.FLOAT32;
+        DType precision = Layers.isAfterPaddle30(op) ? DType.FLOAT64 : DType.FLOAT32;
         if (op.has("size_tensor")) {
             return Optional.empty();
         } else if (op.has("scale")) {
@@ -93,7 +93,8 @@ final class ResizeLowerings {
                 : scales(op, 2).map(scales -> scales.literal(1).div(scales).cast(x.dtype())).orElse(from.div(to));
         boolean cubic = op.choice("interp_method", "bilinear", "bicubic").equals("bicubic");
         IntFunction<Value> weights = axis -> {
-            Value ratio = ratios.at(0, axis);
+            // An image that keeps its size is copied, whatever the scale.
+            Value ratio = from.eq(to).reduceAll(Reduction.MIN).select(x.literal(1), ratios.at(0, axis));
             Value centres = op.builder().iota(sizes.at(0, axis)).cast(x.dtype()).add(0.5).mul(ratio).unsqueeze(1);
             Value distance = op.builder().iota(x.size(axis + 2)).cast(x.dtype()).add(0.5).sub(centres).div(ratio.max(1)).abs();
             Value raw = cubic ? cubicFilter(distance) : distance.neg().add(1).max(0);
