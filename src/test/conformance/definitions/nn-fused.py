@@ -22,7 +22,7 @@ Formula = Callable[..., Any]
 def append_any(helper: Any, type: str, inputs: dict[str, Any], outputs: dict[str, Any], attrs: Any = None, **options: Any) -> None:
     """Appends an operator, even one that this build of Paddle has never heard of."""
     block = helper.main_program.current_block()
-    if paddle.base.framework.OpProtoHolder.instance().has_op_proto(type):
+    if type in paddle.base.core._get_all_register_op_kernels():
         block.append_op(type=type, inputs=inputs, outputs=outputs, attrs=attrs, **options)
         return
     op = block.desc.append_op()
@@ -30,7 +30,7 @@ def append_any(helper: Any, type: str, inputs: dict[str, Any], outputs: dict[str
     for connect, slots in ((op.set_input, inputs), (op.set_output, outputs)):
         for slot, values in slots.items():
             connect(slot, [value.name for value in paddle.utils.flatten(values) if value is not None])
-    for key, value in (attrs | {"op_role": 0}).items():
+    for key, value in ((attrs or {}) | {"op_role": 0}).items():
         op._set_attr(key, value)
     block._sync_with_cpp()
 
@@ -59,7 +59,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor, mask: Any = 0.0, causal: bool = Fals
 
 
 def norm(x: Tensor, scale: Tensor, bias: Tensor, epsilon: float = 1e-5) -> Tensor:
-    return F.layer_norm(x, x.shape[-1], scale, bias, epsilon)
+    return rms(x - x.mean(-1, keepdim=True), scale, epsilon) + bias
 
 
 def rms(x: Tensor, scale: Tensor, epsilon: float) -> Tensor:
@@ -149,7 +149,7 @@ CASES: dict[str, tuple[Formula, Formula, list[Any]]] = {
         [rand(2, 3), rand(2, 3)],
     ),
     "bias-activation": (
-        lambda x, b: [fused.fused_bias_act(x, b, act_method=name) for name in ("gelu", "geglu", "swiglu")],
+        lambda x, b: [legacy("fused_bias_act", "out", dict(x=x, bias=b), act_method=name) for name in ("gelu", "geglu", "swiglu")],
         lambda x, b: [F.gelu(x + b)] + [f((x + b)[:, :3]) * (x + b)[:, 3:] for f in (F.gelu, F.silu)],
         [rand(2, 6), rand(6)],
     ),

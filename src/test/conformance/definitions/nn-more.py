@@ -110,7 +110,8 @@ case("cross-entropy-all-ignored", lambda x, y: (F.cross_entropy(x, y, ignore_ind
 case("cross-entropy-soft-weighted", lambda x, y, w: [F.cross_entropy(x, y, w, reduction=r, soft_label=True) for r in REDUCTIONS], rand(2, 3, 4), rand(2, 3, 4, low=0), rand(4, low=0))
 case("cross-entropy-zero-probability", lambda x, y: F.cross_entropy(x, y, reduction="none", soft_label=True, use_softmax=False), given([[0, 0.25, 0.75]]), given([[0, 0.5, 0.5]]), exact=True)
 case("nll-ranks", lambda x, y, w: [F.nll_loss(x, y, w, 2, r) for r in REDUCTIONS], rand(2, 4, 3), ints(2, 3, high=4), rand(4, low=0))
-case("bce-logits-weights", lambda x, y, w, p: [F.binary_cross_entropy_with_logits(x, y, w, r, p) for r in REDUCTIONS], rand(3, 4, low=-9, high=9), rand(3, 4, low=0, high=1), rand(4, low=0), rand(4, low=0, high=5))
+if PIR:  # Paddle 2.6 applies pos_weight to only one term of the loss.
+    case("bce-logits-weights", lambda x, y, w, p: [F.binary_cross_entropy_with_logits(x, y, w, r, p) for r in REDUCTIONS], rand(3, 4, low=-9, high=9), rand(3, 4, low=0, high=1), rand(4, low=0), rand(4, low=0, high=5))
 case(
     "bce-logits-normalised",
     lambda x, y: _C_ops.sigmoid_cross_entropy_with_logits(x, y, None, True, 2) if PIR else old("sigmoid_cross_entropy_with_logits", dict(X=x, Label=y), normalize=True, ignore_index=2),

@@ -6,6 +6,7 @@ import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.NetworkOps.Pooling;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.OperandException;
+import dev.paddock.graph.RandomOps;
 import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.graph.SamplingOps;
 import dev.paddock.graph.Value;
@@ -85,8 +86,8 @@ final class PoolLowerings {
     private static void fractional(OpContext op, int rank) {
         Value x = channelsLast(op, rank);
         double given = op.number("random_u", 0);
-        OperandException.require(given > 0 && given < 1, "its random_u is %s, but must be between 0 and 1", given);
-        Value draw = op.builder().scalar(DType.FLOAT32, given);
+        OperandException.require(given >= 0 && given < 1, "its random_u is %s, but must be between 0 and 1", given);
+        Value draw = given == 0 ? op.builder().vector(1).apply(new RandomOps.Noise(false, DType.FLOAT32, 0)) : op.builder().scalar(DType.FLOAT32, given);
         Op pool = new SamplingOps.FractionalPool(Images.perAxis(op.ints("kernel_size"), rank, 0));
         setResults(op, op.builder().applyAll(pool, List.of(x, outputSizes(x, op.vector("output_size")), draw)));
     }
