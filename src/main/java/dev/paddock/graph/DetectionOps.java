@@ -4,6 +4,7 @@ import static dev.paddock.graph.OperandException.require;
 
 import dev.paddock.tensor.DType;
 import java.util.List;
+import java.util.Set;
 
 /** Operators that choose among boxes. A box is its corners: left, top, right, bottom. */
 public final class DetectionOps {
@@ -36,7 +37,7 @@ public final class DetectionOps {
     /**
      * Takes boxes [images, count, 4] and scores [images, classes, count]; or boxes [rows, classes, 4], scores [rows,
      * classes] and the images' offsets. Gives rows of class, score and box; each one's index among all boxes; and the
-     * images' offsets.
+     * images' offsets. A box with more than 4 coordinates is a polygon.
      */
     public record SuppressByClass(Limits limits, Overlap overlap) implements Op {
         @Override
@@ -56,13 +57,15 @@ public final class DetectionOps {
     private static List<Type> detections(List<Type> in) {
         Type boxes = in.get(0);
         Type scores = in.get(1);
-        checkBoxes(boxes);
+        Domain.FLOAT.check(boxes, "the box");
+        require(!boxes.dim(2).isKnown() || Set.of(4L, 8L, 16L, 24L, 32L).contains(boxes.dim(2).value()),
+                "the boxes %s must have 4, 8, 16, 24 or 32 coordinates each", boxes);
         Domain.checkSame(boxes, scores);
         require(!boxes.dim(0).contradicts(scores.dim(0)) && !boxes.dim(1).contradicts(scores.dim(-1)),
                 "the scores %s do not fit the boxes %s", scores, boxes);
         Dim found = Dim.unknown();
         Dim offsets = in.size() > 2 ? in.get(2).dim(0) : scores.dim(0).map(images -> images + 1);
-        return List.of(Type.of(boxes.dtype(), found, Dim.of(6)), Type.of(DType.INT64, found), Type.of(DType.INT64, offsets));
+        return List.of(Type.of(boxes.dtype(), found, boxes.dim(2).map(width -> width + 2)), Type.of(DType.INT64, found), Type.of(DType.INT64, offsets));
     }
 
     /**

@@ -98,6 +98,19 @@ public final class SequenceOps {
         }
     }
 
+    /**
+     * Reads the sentences out of a beam search. Takes the int64 tokens and the scores of all steps' candidates, and how many
+     * each step has. Then, for each of two levels, all steps' offsets end to end, and how many each step has. Gives the
+     * indices of the sentences' tokens, the sources' offsets among the sentences, and the sentences' offsets.
+     */
+    public record Backtrace(long end) implements Op {
+        @Override
+        public List<Type> infer(List<Type> in) {
+            Domain.FLOAT.check(in.get(1), "the score");
+            return List.of(Type.ofRank(DType.INT64, 1), Type.ofRank(DType.INT64, 1), Type.ofRank(DType.INT64, 1));
+        }
+    }
+
     /** How many sequences these offsets bound. */
     static Dim count(Type offsets) {
         require(!offsets.dim(0).is(0), "its sequence offsets are empty");

@@ -35,6 +35,7 @@ public final class Kernels {
         LossKernels.register(this);
 
         SequenceKernels.register(this);
+        BacktraceKernel.register(this);
         SuppressionKernels.register(this);
         ProposalKernel.register(this);
         RegionKernels.register(this);

@@ -61,7 +61,7 @@ final class ProposalKernel {
         int[] kept = op.overlap().threshold() <= 0
                 ? IntStream.range(0, count).toArray()
                 : new Boxes(corners, precision, op.overlap().inPixels())
-                        .survivors(call.host(), Ranking.best(scores, Ranking.descending(0, count), -1), op.overlap(), op.after() > 0 ? op.after() : count);
+                        .survivors(call, Ranking.best(scores, Ranking.descending(0, count), -1), op.overlap(), op.after() > 0 ? op.after() : count);
         return Arrays.stream(kept)
                 .mapToObj(i -> new double[] {corners[4 * i], corners[4 * i + 1], corners[4 * i + 2], corners[4 * i + 3], scores[i]})
                 .toList();

@@ -34,8 +34,8 @@ final class SuppressionKernels {
         for (int box = 0; box < kept.length; box++) {
             call.host().checkDeadline();
             int earlier = 0;
-            // Unlike in the other kinds, an overlap of NaN suppresses nothing.
-            while (earlier < count && !(Math.max(boxes.overlap(box, kept[earlier]), 0) > op.threshold())) {
+            // Unlike in the other kinds, a flat or inverted box overlaps nothing.
+            while (earlier < count && !((boxes.intersect(box, kept[earlier]) ? boxes.overlap(box, kept[earlier]) : 0) > op.threshold())) {
                 earlier++;
             }
             if (earlier == count) {
@@ -49,12 +49,12 @@ final class SuppressionKernels {
     }
 
     private static void suppressByClass(DetectionOps.SuppressByClass op, Call call) {
-        Boxes boxes = new Boxes(call.doubles(call.input(0)), Precision.of(call.input(0)), op.overlap().inPixels());
+        Outlines boxes = Outlines.of(call, call.input(0), op.overlap().inPixels());
         boolean boxPerClass = call.input(1).rank() == 2;
         Comparator<Detection> byLabel = Comparator.comparingInt(Detection::label);
         int limit = op.limits().perImage() < 0 || boxPerClass ? Integer.MAX_VALUE : op.limits().perImage();
         detect(call, op.limits(), boxPerClass ? byLabel.thenComparingInt(Detection::box) : byLabel, candidates -> {
-            int[] kept = boxes.survivors(call.host(), candidates.stream().mapToInt(Detection::box).toArray(), op.overlap(), limit);
+            int[] kept = boxes.survivors(call, candidates.stream().mapToInt(Detection::box).toArray(), op.overlap(), limit);
             List<Detection> chosen = new ArrayList<>();
             for (Detection candidate : candidates) {
                 if (chosen.size() < kept.length && candidate.box() == kept[chosen.size()]) {
@@ -67,7 +67,7 @@ final class SuppressionKernels {
 
     private static void decayByClass(DetectionOps.DecayByClass op, Call call) {
         Precision precision = Precision.of(call.input(0));
-        Boxes boxes = new Boxes(call.doubles(call.input(0)), precision, op.inPixels());
+        Outlines boxes = Outlines.of(call, call.input(0), op.inPixels());
         detect(call, op.limits(), BEST_FIRST, candidates -> {
             List<Detection> chosen = new ArrayList<>();
             double[] worstOverlap = new double[candidates.size()];
@@ -129,13 +129,15 @@ final class SuppressionKernels {
     }
 
     private static void write(Call call, List<Detection> detections) {
-        Tensor rows = call.output(0, detections.size(), 6);
+        int width = call.input(0).dim(2);
+        Tensor rows = call.output(0, detections.size(), width + 2);
         Tensor indices = call.output(1, detections.size());
         for (int i = 0; i < detections.size(); i++) {
             Detection found = detections.get(i);
-            rows.setDouble(6 * i, found.label());
-            rows.setDouble(6 * i + 1, found.score());
-            System.arraycopy(call.input(0).array(), 4 * found.box(), rows.array(), 6 * i + 2, 4);
+            int row = (width + 2) * i;
+            rows.setDouble(row, found.label());
+            rows.setDouble(row + 1, found.score());
+            System.arraycopy(call.input(0).array(), width * found.box(), rows.array(), row + 2, width);
             indices.setLong(i, found.box());
         }
     }

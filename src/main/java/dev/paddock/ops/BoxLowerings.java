@@ -84,7 +84,7 @@ final class BoxLowerings {
     }
 
     /** Shifts boxes by fractions of their sides, and grows them by logarithms. */
-    private static Value decode(Value priors, Value shifts, Value growth, double margin) {
+    static Value decode(Value priors, Value shifts, Value growth, double margin) {
         Value sides = high(priors).sub(low(priors)).add(margin);
         Value centres = shifts.mul(sides).add(low(priors).add(sides.div(2)));
         Value halves = growth.exp().mul(sides).div(2);
@@ -105,10 +105,13 @@ final class BoxLowerings {
 
     private static Value clip(OpContext op) {
         Value x = Sequences.ranked(op, "input");
-        Value images = op.input("im_info").withRank(2);
-        Value sizes = images.gather(1, op.builder().vector(1, 0, 1, 0)).div(images.slice(1, 2, 3)).map(UnaryFn.ROUND_AWAY);
-        Value limits = Sequences.of(op, "input").spread(sizes.sub(1)).unsqueeze(1);
+        Value limits = Sequences.of(op, "input").spread(lastPixels(op.input("im_info").withRank(2))).unsqueeze(1);
         return x.reshape(x.size(0), x.merge(1, x.rank()).size(1).div(4), 4).min(limits).max(0).reshape(x.shape());
+    }
+
+    /** From each image's height, width and scale, the largest value of each coordinate of a box before scaling. */
+    static Value lastPixels(Value images) {
+        return images.gather(1, images.builder().vector(1, 0, 1, 0)).div(images.slice(1, 2, 3)).map(UnaryFn.ROUND_AWAY).sub(1);
     }
 
     private static Value overlaps(OpContext op) {

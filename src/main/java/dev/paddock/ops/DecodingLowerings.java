@@ -1,5 +1,6 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.ArrayOps;
 import dev.paddock.graph.Builder;
 import dev.paddock.graph.Domain;
 import dev.paddock.graph.IndexOps;
@@ -9,6 +10,7 @@ import dev.paddock.graph.Value;
 import dev.paddock.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Operators that turn scores into sequences of tokens, or compare such sequences. */
 final class DecodingLowerings {
@@ -21,6 +23,7 @@ final class DecodingLowerings {
         table.addMany("edit_distance hyps refs hyps_length refs_length -> sequence_num out", DecodingLowerings::editDistance).legacy();
         table.addMany("ctc_align input input_length -> output output_length", DecodingLowerings::collapse).legacy();
         table.addMany("beam_search pre_ids pre_scores ids scores -> selected_ids selected_scores parent_idx", DecodingLowerings::beamStep).legacy();
+        table.addMany("beam_search_decode ids scores -> sentence_ids sentence_scores", DecodingLowerings::sentences).legacy();
     }
 
     private static void viterbi(OpContext op) {
@@ -96,6 +99,22 @@ final class DecodingLowerings {
             Value marked = builder.concat(List.of(tokens, x.literal(-1).flatten()), 0).slice(0, 0, kept.size(0).max(1));
             left.result(op, "output", marked.unsqueeze(1));
         }
+    }
+
+    private static void sentences(OpContext op) {
+        Operand ids = op.operand("ids");
+        if (ids.lod().size() != 2) {
+            throw op.unsupported("on ids without two levels of sequences");
+        }
+        UnaryOperator<Value> joined = array -> array.apply(new ArrayOps.Join(0, false)).flatten();
+        UnaryOperator<Value> sizes = array -> array.apply(new ArrayOps.Extents(0));
+        Value tokens = joined.apply(ids.value()).cast(DType.INT64);
+        Value scores = joined.apply(op.input("scores"));
+        List<Value> operands = new ArrayList<>(List.of(tokens, scores, sizes.apply(ids.value())));
+        ids.lod().forEach(level -> operands.addAll(List.of(joined.apply(level), sizes.apply(level))));
+        List<Value> traced = op.builder().applyAll(new SequenceOps.Backtrace(op.longValue("end_id", 0)), operands);
+        Sequences.result(op, "sentence_ids", tokens.gather(0, traced.get(0)), traced.subList(1, 3));
+        Sequences.result(op, "sentence_scores", scores.gather(0, traced.get(0)), traced.subList(1, 3));
     }
 
     /** Each row of the scores continues one prefix. The best few for each source are kept, in the order of their prefixes. */

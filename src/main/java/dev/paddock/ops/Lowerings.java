@@ -66,6 +66,7 @@ public final class Lowerings {
         RecurrentLowerings.register(this);
         SequenceCellLowerings.register(this);
         SequenceLowerings.register(this);
+        StepLowerings.register(this);
         DecodingLowerings.register(this);
         AnchorLowerings.register(this);
         BoxLowerings.register(this);

@@ -82,7 +82,7 @@ final class Recurrence {
         return IntStream.range(0, initial.size())
                 .mapToObj(i -> {
                     Value result = last.get(i + 1);
-                    return result.type().equals(initial.get(i).type()) ? result : result.reshape(initial.get(i).shape());
+                    return result.type().isArray() || result.type().equals(initial.get(i).type()) ? result : result.reshape(initial.get(i).shape());
                 })
                 .toList();
     }

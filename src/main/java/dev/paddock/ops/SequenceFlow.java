@@ -38,6 +38,7 @@ final class SequenceFlow {
         need("y", "", "sequence_expand sequence_expand_as lod_reset match_matrix_tensor");
         need("ids", "", "sequence_scatter fused_embedding_seq_pool");
         need("input", "", "lstm lstmp gru fusion_lstm fusion_gru box_clip");
+        need("x", "", "lod_rank_table lod_tensor_to_array");
         need("scores", "", "beam_search");
         need("input", "input_length", "ctc_align");
         need("emission", "length", "crf_decoding");

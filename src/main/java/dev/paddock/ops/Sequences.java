@@ -87,8 +87,12 @@ record Sequences(Value offsets, Value rows) {
         }
         Operation operation = op.operation();
         return op.rule().slot(name, op.rule().operands(), operation.operands().keySet())
-                .map(slot -> operation.operands().getOrDefault(slot, List.of()).get(0).type() instanceof Declared.Dense dense ? x.withRank(dense.dims().size()) : x)
+                .map(slot -> withDeclaredRank(x, operation.operand(slot).get(0).type()))
                 .orElse(x);
+    }
+
+    static Value withDeclaredRank(Value x, Declared declared) {
+        return !x.type().hasRank() && declared instanceof Declared.Dense dense ? x.withRank(dense.dims().size()) : x;
     }
 
     /** Sets a result with these levels of offsets and no others. */

@@ -22,6 +22,7 @@ final class SuppressionLowerings {
         table.addMany("multiclass_nms3 bboxes scores rois_num -> out index counts", SuppressionLowerings::byClass)
                 .legacy("multiclass_nms3 counts=NmsRoisNum", "multiclass_nms2", "multiclass_nms");
         table.addMany("matrix_nms bboxes scores -> out index counts", SuppressionLowerings::decayed).legacy("matrix_nms counts=RoisNum");
+        table.oldMany("retinanet_detection_output bboxes scores anchors im_info", SuppressionLowerings::retinaNet).legacy();
         table.addMany("generate_proposals scores bbox_deltas im_shape anchors variances -> rpn_rois rpn_roi_probs counts", SuppressionLowerings::propose)
                 .legacy(
                         "generate_proposals_v2 counts=RpnRoisNum pre_nms_top_n=pre_nms_topN post_nms_top_n=post_nms_topN",
@@ -39,9 +40,6 @@ final class SuppressionLowerings {
     private static void byClass(OpContext op) {
         Value scores = Sequences.ranked(op, "scores");
         Value boxes = op.input("bboxes").withRank(3);
-        if (boxes.type().dim(2).isKnown() && boxes.dim(2) > 4) {
-            throw op.unsupported("on polygons");
-        }
         DetectionOps.Overlap overlap = new DetectionOps.Overlap(op.number("nms_threshold", 0.3), op.number("nms_eta", 1), !op.flag("normalized", true));
         List<Value> operands = scores.rank() == 2
                 ? List.of(boxes, scores, Sequences.of(op, "bboxes", "rois_num").offsets())
@@ -63,6 +61,34 @@ final class SuppressionLowerings {
         Op decay = new DetectionOps.DecayByClass(
                 limits(op), !op.flag("normalized", true), op.number("post_threshold", 0), op.flag("use_gaussian", false), op.number("gaussian_sigma", 2));
         detections(op, op.builder().applyAll(decay, List.of(op.input("bboxes").withRank(3), op.input("scores").withRank(3))));
+    }
+
+    private static void retinaNet(OpContext op) {
+        Builder builder = op.builder();
+        Value images = op.input("im_info").withRank(2);
+        int levels = op.inputs("scores").size();
+        int limit = op.integer("nms_top_k", -1);
+        List<Value> boxes = new ArrayList<>();
+        List<Value> scores = new ArrayList<>();
+        for (int level = 0; level < levels; level++) {
+            Value moves = BoxLowerings.boxes(op.inputs("bboxes").get(level), 3);
+            boxes.add(BoxLowerings.decode(op.inputs("anchors").get(level).reshape(moves.size(1), 4), BoxLowerings.low(moves), BoxLowerings.high(moves), 1));
+            // A score that does not take part becomes 0. The last level has no threshold.
+            Value given = op.inputs("scores").get(level).withRank(3);
+            Value flat = given.flatten();
+            Value passing = flat.gt(level == levels - 1 ? 0 : op.number("score_threshold", 0)).apply(new IndexOps.NonZero());
+            Value offsets = Sequences.ofOwners(passing.div(given.size(1).mul(given.size(2))), given.size(0)).offsets();
+            Value best = limit < 0 ? passing : passing.gather(0, flat.gather(0, passing).apply(new SequenceOps.Best(limit), offsets));
+            Op place = new IndexOps.Scatter(0, IndexOps.Combine.REPLACE);
+            scores.add(flat.literal(0).broadcast(flat.shape()).apply(place, best, flat.gather(0, best)).reshape(given.shape()));
+        }
+        Value clipped = builder.concat(boxes, 1).div(images.at(1, 2).alignAt(0, 3)).min(BoxLowerings.lastPixels(images).unsqueeze(1)).max(0);
+        Op suppress = new DetectionOps.SuppressByClass(
+                new DetectionOps.Limits(0, -1, op.integer("keep_top_k", -1), -1),
+                new DetectionOps.Overlap(op.number("nms_threshold", 0.3), op.number("nms_eta", 1), true));
+        List<Value> found = builder.applyAll(suppress, List.of(clipped, builder.concat(scores, 1).transpose(0, 2, 1)));
+        Value order = found.get(0).at(1, 1).apply(new SequenceOps.Best(Integer.MAX_VALUE), found.get(2));
+        Sequences.result(op, "out", found.get(0).gather(0, order).add(BoxLowerings.numbers(images, 1, 0, 0, 0, 0, 0)), found.subList(2, 3));
     }
 
     private static void detections(OpContext op, List<Value> found) {
