@@ -26,6 +26,7 @@ import tools.jackson.databind.JsonNode;
 /** Reads the JSON programs of Paddle 3. Every format version is read alike: they differ in the widths of attributes. */
 final class PirReader {
     private static final Set<String> CONTROL_FLOW = Set.of("if", "while", "pylayer");
+    private static final Set<String> ENDS = Set.of("builtin.parameter", "data", "feed", "fetch", "cf.yield");
     private static final List<String> NOTES = List.of("op_callstack", "op_dist_attr", "op_role", "struct_name");
 
     /** Only training uses this operand, which Paddle may make a parameter and then not save. */
@@ -65,6 +66,9 @@ final class PirReader {
         for (JsonNode op : PirJson.list(block, "ops")) {
             String name = PirJson.operatorName(op);
             Origin origin = new Origin(PirJson.withoutDialect(name), number, index++, layer(op));
+            if (ENDS.contains(name) && !PirJson.list(op, "regions").isEmpty()) {
+                throw new Malformed("operator %s cannot have blocks".formatted(origin));
+            }
             switch (name) {
                 case "builtin.parameter" -> parameter(op);
                 case "data", "feed" -> input(op);

@@ -145,6 +145,12 @@ class PirReaderTest {
     }
 
     @Test
+    void refusesBlocksWhereNoneBelong() {
+        String yielding = op("2.yield", List.of(), List.of(), "", block(List.of()));
+        assertRefused(ErrorCode.BAD_PROGRAM, () -> open(yielding), "'yield'", "blocks");
+    }
+
+    @Test
     void boundsNesting() {
         gives(open(START, nested(Limits.BLOCK_DEPTH), fetch(1, "y", 0)), 1, 11);
         assertRefused(ErrorCode.BAD_PROGRAM, () -> open(START, nested(Limits.BLOCK_DEPTH + 1)), "nest");
