@@ -30,7 +30,7 @@ public final class ReduceOps {
         }
     }
 
-    /** The int64 index of the first largest or smallest element. NaN counts as both. */
+    /** The int64 index of the first largest or smallest element. NaN is passed over, as in Paddle. */
     public record ArgExtreme(int axis, boolean largest) implements Op.Single {
         @Override
         public Type inferOne(List<Type> in) {

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Kernels that look along axes. Each first brings those axes to the end, so that it works on contiguous rows. */
+/** Kernels that look along axes. Most first bring those axes to the end, to work on contiguous rows. */
 final class ReduceKernels {
     private ReduceKernels() {}
 
@@ -90,29 +90,53 @@ final class ReduceKernels {
         return kind == Reduction.MEAN ? result / length : result;
     }
 
+    /** Reads in place with a stride, since neighbouring lines share their cache lines. */
     private static void argExtreme(ReduceOps.ArgExtreme op, Call call) {
-        Tensor x = toEnd(call, call.input(0), List.of(op.axis()));
+        Tensor x = call.input(0);
         Tensor out = call.blankOutput();
-        int length = x.dim(-1);
+        int length = x.dim(op.axis());
+        int inner = x.size(op.axis() + 1, x.rank());
         call.parallel(out.size(), length + 4L, (from, to) -> {
-            for (int row = from; row < to; row++) {
-                int first = row * length;
-                int best = first;
-                for (int i = first + 1; i < first + length; i++) {
-                    best = beats(x, i, best, op.largest()) ? i : best;
-                }
-                out.longs()[row] = (long) best - first;
+            for (int line = from; line < to; line++) {
+                int first = line / inner * length * inner + line % inner;
+                out.longs()[line] = x.array() instanceof float[] floats
+                        ? argMax(floats, op.largest() ? 1 : -1, first, inner, length)
+                        : argExtreme(x, op.largest(), first, inner, length);
             }
         });
     }
 
-    static boolean beats(Tensor x, int challenger, int holder, boolean largest) {
-        if (!x.dtype().isFloat()) {
-            return largest ? x.getLong(challenger) > x.getLong(holder) : x.getLong(challenger) < x.getLong(holder);
+    private static int argMax(float[] x, float sign, int first, int step, int length) {
+        float peak = Float.NEGATIVE_INFINITY;
+        int best = 0;
+        for (int i = 0; i < length; i++) {
+            float element = sign * x[first + i * step];
+            if (element > peak) {
+                peak = element;
+                best = i;
+            }
         }
-        double a = x.getDouble(challenger);
-        double b = x.getDouble(holder);
-        return (largest ? a > b : a < b) || (Double.isNaN(a) && !Double.isNaN(b));
+        return best;
+    }
+
+    private static int argExtreme(Tensor x, boolean largest, int first, int step, int length) {
+        int best = 0;
+        for (int i = 1; i < length; i++) {
+            int challenger = first + i * step;
+            int holder = first + best * step;
+            best = beats(x, challenger, holder, largest) || (isNan(x, holder) && !isNan(x, challenger)) ? i : best;
+        }
+        return best;
+    }
+
+    static boolean beats(Tensor x, int challenger, int holder, boolean largest) {
+        int high = largest ? challenger : holder;
+        int low = largest ? holder : challenger;
+        return x.dtype().isFloat() ? x.getDouble(high) > x.getDouble(low) : x.getLong(high) > x.getLong(low);
+    }
+
+    static boolean isNan(Tensor x, int index) {
+        return x.dtype().isFloat() && Double.isNaN(x.getDouble(index));
     }
 
     private static void softmax(ReduceOps.Softmax op, Call call) {

@@ -86,7 +86,7 @@ final class ScalarMath {
             case SUB -> (a, b) -> a - b;
             case MUL -> (a, b) -> a * b;
             case DIV -> (a, b) -> a / b;
-            case FLOOR_DIV -> (a, b) -> b == 0 || Double.isInfinite(a) ? a / b : Math.rint((a - mod(a, b)) / b);
+            case FLOOR_DIV -> ScalarMath::floorDiv;
             case MOD -> ScalarMath::mod;
             case POW -> (a, b) -> a == 1 || (a == -1 && Double.isInfinite(b)) ? 1 : Math.pow(a, b);
             case MAX -> Math::max;
@@ -138,6 +138,15 @@ final class ScalarMath {
     private static double log2(double x) {
         int exponent = Math.getExponent(x);
         return Double.isFinite(x) && x == Math.scalb(1.0, exponent) ? exponent : Math.log(x) / LOG_2;
+    }
+
+    /** As in Python, by way of the exact remainder: flooring a rounded quotient can be one too high. */
+    private static double floorDiv(double a, double b) {
+        if (b == 0) {
+            return a / b;
+        }
+        double rest = a % b;
+        return Math.rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
     }
 
     private static double mod(double a, double b) {

@@ -78,8 +78,11 @@ final class ScanKernels {
         return (first, step, length) -> {
             int best = 0;
             for (int i = 0; i < length; i++) {
-                best = ReduceKernels.beats(x, first + best * step, first + i * step, op.largest()) ? best : i;
-                out.longs()[first + i * step] = best;
+                int holder = first + best * step;
+                int at = first + i * step;
+                boolean holds = ReduceKernels.isNan(x, holder) ? !ReduceKernels.isNan(x, at) : ReduceKernels.beats(x, holder, at, op.largest());
+                best = holds ? best : i;
+                out.longs()[at] = best;
             }
         };
     }

@@ -29,7 +29,7 @@ final class SpecialFunctions {
 
     static double digamma(double x) {
         if (isPole(x)) {
-            return Double.NaN;
+            return x == 0 ? -1 / x : Double.NaN;
         } else if (x < 0) {
             return digamma(1 - x) - Math.PI / Math.tan(Math.PI * (x - Math.rint(x)));
         }

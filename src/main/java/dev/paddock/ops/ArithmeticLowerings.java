@@ -21,13 +21,13 @@ final class ArithmeticLowerings {
         binary(table, "floor_divide", Value::floorDiv).legacy("elementwise_floordiv");
         binary(table, "trunc_divide", (x, y) -> x.div(y).map(UnaryFn.TRUNC));
         binary(table, "remainder", Value::mod).legacy("elementwise_mod");
-        binary(table, "maximum", Value::max).legacy("elementwise_max");
-        binary(table, "minimum", Value::min).legacy("elementwise_min");
-        binary(table, "fmax", (x, y) -> unlessNan(x, y).max(unlessNan(y, x))).legacy("elementwise_fmax");
-        binary(table, "fmin", (x, y) -> unlessNan(x, y).min(unlessNan(y, x))).legacy("elementwise_fmin");
-        binary(table, "heaviside", (x, y) -> x.eq(0).select(y, x.gt(0).cast(y.dtype()))).legacy("elementwise_heaviside");
-        binary(table, "elementwise_pow", (x, y) -> x.map(BinaryFn.POW, y)).legacy();
-        binary(table, "atan2", (x, y) -> doubleUnlessFloat(x).map(BinaryFn.ATAN2, doubleUnlessFloat(y))).legacy("atan2 x=X1 y=X2");
+        binary(table, "maximum", Domain.WIDE_NUMBER, Value::max).legacy("elementwise_max");
+        binary(table, "minimum", Domain.WIDE_NUMBER, Value::min).legacy("elementwise_min");
+        binary(table, "fmax", Domain.WIDE_NUMBER, (x, y) -> unlessNan(x, y).max(unlessNan(y, x))).legacy("elementwise_fmax");
+        binary(table, "fmin", Domain.WIDE_NUMBER, (x, y) -> unlessNan(x, y).min(unlessNan(y, x))).legacy("elementwise_fmin");
+        binary(table, "heaviside", Domain.WIDE_NUMBER, (x, y) -> x.eq(0).select(y, x.gt(0).cast(y.dtype()))).legacy("elementwise_heaviside");
+        binary(table, "elementwise_pow", Domain.WIDE_NUMBER, (x, y) -> x.map(BinaryFn.POW, y)).legacy();
+        binary(table, "atan2", Domain.NUMBER, (x, y) -> doubleUnlessFloat(x).map(BinaryFn.ATAN2, doubleUnlessFloat(y))).legacy("atan2 x=X1 y=X2");
         binary(table, "copysign", ArithmeticLowerings::copySign).legacy();
         binary(table, "nextafter", (x, y) -> x.map(BinaryFn.NEXT_AFTER, y)).legacy();
         binary(table, "gammaincc", (x, y) -> x.map(BinaryFn.GAMMA_Q, y)).legacy();
@@ -41,7 +41,21 @@ final class ArithmeticLowerings {
     }
 
     static Lowerings.Row binary(Lowerings table, String name, BinaryOperator<Value> formula) {
-        return table.add(name + " x y", op -> binary(op, formula));
+        return binary(table, name, Domain.ANY, formula);
+    }
+
+    private static Lowerings.Row binary(Lowerings table, String name, Domain domain, BinaryOperator<Value> formula) {
+        return table.add(name + " x y", op -> binary(op, (x, y) -> {
+            domain.check(x.type(), "the operand");
+            return formula.apply(x, y);
+        }));
+    }
+
+    /** The operand x, which must have one of the domain's types. */
+    static Value operand(OpContext op, Domain domain) {
+        Value x = op.input("x");
+        domain.check(x.type(), "the operand");
+        return x;
     }
 
     /** Applies a formula to the operands x and y, brought to one element type and lined up. */
@@ -91,8 +105,7 @@ final class ArithmeticLowerings {
     }
 
     private static Value pow(OpContext op) {
-        Value x = op.input("x");
-        Domain.WIDE_NUMBER.check(x.type(), "the operand");
+        Value x = operand(op, Domain.WIDE_NUMBER);
         Value exponent = op.scalar("y", x.dtype(), 1);
         double known = exponent.isConstant() ? exponent.constant().getDouble(0) : Double.NaN;
         if (known == 1 || known == 2) {
@@ -111,7 +124,7 @@ final class ArithmeticLowerings {
     }
 
     private static Value clip(OpContext op) {
-        Value x = op.input("x");
+        Value x = operand(op, Domain.WIDE_NUMBER);
         return x.max(bound(op, "min", -Float.MAX_VALUE)).min(bound(op, "max", Float.MAX_VALUE));
     }
 
@@ -125,7 +138,7 @@ final class ArithmeticLowerings {
     }
 
     private static Value lerp(OpContext op) {
-        Value x = op.input("x");
+        Value x = operand(op, Domain.FLOAT);
         return op.input("y").sub(x).mul(op.input("weight").cast(x.dtype())).add(x);
     }
 

@@ -40,8 +40,8 @@ final class LogicLowerings {
         table.old("any_inf x", op -> isInfinite(op.input("x")).reduceAll(Reduction.MAX).flatten()).legacy("isinf");
         table.old("all_finite x", op -> isFinite(op.input("x")).reduceAll(Reduction.MIN).flatten()).legacy("isfinite");
         table.add("where condition x y", op -> binary(op, op.input("condition")::select)).legacy();
-        table.add("isclose x y rtol atol", LogicLowerings::isClose).legacy("isclose x=Input y=Other");
-        table.add("allclose x y rtol atol", op -> isClose(op).reduceAll(Reduction.MIN)).legacy("allclose x=Input y=Other");
+        table.add("isclose x y rtol atol", op -> isClose(op, Domain.FLOAT)).legacy("isclose x=Input y=Other");
+        table.add("allclose x y rtol atol", op -> isClose(op, Domain.ANY).reduceAll(Reduction.MIN)).legacy("allclose x=Input y=Other");
         binary(table, "equal_all", LogicLowerings::equalAll).legacy();
     }
 
@@ -69,13 +69,16 @@ final class LogicLowerings {
         return binary(op, (x, y) -> x.map(shift, y));
     }
 
-    private static Value isClose(OpContext op) {
-        Value x = op.input("x");
+    private static Value isClose(OpContext op, Domain domain) {
+        Value x = ArithmeticLowerings.operand(op, domain);
         Value y = op.input("y");
         Domain.checkSame(x.type(), y.type());
         requireSameSize(x, y);
         Value distance = x.max(y).sub(x.min(y)).cast(DType.FLOAT64);
         Value allowed = y.cast(DType.FLOAT64).abs().mul(tolerance(op, "rtol", 1e-5)).add(tolerance(op, "atol", 1e-8));
+        if (x.dtype() == DType.FLOAT32) {
+            allowed = allowed.cast(DType.FLOAT32).cast(DType.FLOAT64);
+        }
         Value close = x.eq(y).or(distance.le(allowed.add(CLOSE_SLACK)).and(isFinite(y)));
         return op.flag("equal_nan", false) ? close.or(isNan(x).and(isNan(y))) : close;
     }

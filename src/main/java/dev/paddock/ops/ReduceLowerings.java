@@ -1,12 +1,14 @@
 package dev.paddock.ops;
 
 import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.Domain;
 import dev.paddock.graph.OperandException;
 import dev.paddock.graph.ReduceOps;
 import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.graph.Value;
 import dev.paddock.tensor.DType;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
@@ -17,7 +19,7 @@ final class ReduceLowerings {
     static void register(Lowerings table) {
         table.add("sum x axis", op -> sum(op, op.input("x"))).legacy("reduce_sum axis=dim keepdim=keep_dim dtype=out_dtype");
         table.add("nansum x axis", op -> sum(op, ArithmeticLowerings.unlessNan(op.input("x"), op.input("x").literal(0))));
-        reduction(table, "mean", (x, axes) -> x.reduce(Reduction.MEAN, axes));
+        reduction(table, "mean", (x, axes) -> x.reduce(x.dtype() == DType.BOOL ? Reduction.MAX : Reduction.MEAN, axes));
         reduction(table, "prod", (x, axes) -> x.reduce(Reduction.PROD, axes));
         reduction(table, "max", (x, axes) -> x.reduce(Reduction.MAX, axes));
         reduction(table, "min", (x, axes) -> x.reduce(Reduction.MIN, axes));
@@ -76,11 +78,25 @@ final class ReduceLowerings {
 
     /** Keeps the axes, with size 1. */
     static Value logSumExp(Value x, int... axes) {
+        Domain.FLOAT.check(x.type(), "the operand");
         Value wide = DTypes.widened(x);
-        Value peak = wide.reduce(Reduction.MAX, axes);
+        Value peak = wide;
+        for (int axis : axes) {
+            peak = neverEmpty(peak, axis, 0);
+        }
+        peak = peak.reduce(Reduction.MAX, axes);
         Value shift = LogicLowerings.isFinite(peak).select(peak, peak.literal(0));
-        Value result = wide.sub(shift).exp().reduce(Reduction.SUM, axes).log().add(shift);
-        return x.dtype().isFloat() ? result.cast(x.dtype()) : result;
+        return wide.sub(shift).exp().reduce(Reduction.SUM, axes).log().add(shift).cast(x.dtype());
+    }
+
+    /** Gives the axis one element if it has none. */
+    static Value neverEmpty(Value x, int axis, double filler) {
+        int at = x.axis(axis);
+        if (x.type().dim(at).isKnown() && x.dim(at) > 0) {
+            return x;
+        }
+        Value missing = x.size(at).eq(0).cast(DType.INT64);
+        return x.builder().concat(List.of(x, x.literal(filler).broadcast(x.sizes(0, at), missing, x.sizes(at + 1, x.rank()))), at);
     }
 
     private static Value reduceAs(OpContext op) {
@@ -94,6 +110,7 @@ final class ReduceLowerings {
 
     /** Keeps the axes, with size 1. */
     static Value norm(Value x, double order, int... axes) {
+        Domain.FLOAT.check(x.type(), "the operand");
         if (order == 0) {
             return x.ne(0).cast(x.dtype()).reduce(Reduction.SUM, axes);
         } else if (Double.isInfinite(order) || order == 1) {
@@ -133,7 +150,7 @@ final class ReduceLowerings {
         Value index = (whole ? x.flatten() : x).apply(new ReduceOps.ArgExtreme(axis, largest));
         if (!op.flag("keepdims", false)) {
             index = index.squeeze(axis);
-        } else if (whole) {
+        } else if (op.flag("flatten", false)) {
             index = index.scalar().padRank(x.rank());
         }
         return index.cast(op.dtype("dtype", DType.INT64));

@@ -1,6 +1,7 @@
 package dev.paddock.ops;
 
 import static dev.paddock.ops.LogicLowerings.isNan;
+import static dev.paddock.ops.ReduceLowerings.neverEmpty;
 
 import dev.paddock.graph.Builder;
 import dev.paddock.graph.Domain;
@@ -46,7 +47,7 @@ final class StatisticLowerings {
         Value given = x.transpose(IntStream.concat(Arrays.stream(kept), Arrays.stream(axes)).toArray()).merge(kept.length, x.rank());
         Value nans = isNan(given).cast(DType.INT64).reduce(Reduction.SUM, -1);
         Value count = given.size(-1).sub(nans);
-        Value rows = x.dtype().isFloat() ? neverEmpty(given, Double.NaN) : given;
+        Value rows = x.dtype().isFloat() ? neverEmpty(given, -1, Double.NaN) : given;
         Value order = SortOps.argSort(rows, -1, false);
         // NaN sorts last, so the first one follows the numbers.
         Value spoilt = skipNan ? count.eq(0) : nans.gt(0);
@@ -70,15 +71,6 @@ final class StatisticLowerings {
         op.result("indices", averages ? indices.reshape(shape, 2) : indices.reshape(shape));
     }
 
-    /** An empty last axis gets one element. */
-    private static Value neverEmpty(Value x, double filler) {
-        if (x.type().dim(-1).isKnown() && x.dim(-1) > 0) {
-            return x;
-        }
-        Value missing = x.size(-1).eq(0).cast(DType.INT64);
-        return x.builder().concat(List.of(x, x.literal(filler).broadcast(x.sizes(0, x.rank() - 1), missing)), -1);
-    }
-
     private static Value histogram(OpContext op) {
         Value given = op.input("x").flatten();
         Value x = given.dtype().isFloat() ? given : given.cast(DType.INT64);
@@ -87,8 +79,8 @@ final class StatisticLowerings {
         Value low = op.scalar("min", x.dtype(), 0);
         Value high = op.scalar("max", x.dtype(), 0);
         if (low.constant().getDouble(0) == high.constant().getDouble(0)) {
-            Value least = neverEmpty(x, 0).reduceAll(Reduction.MIN);
-            Value most = neverEmpty(x, 0).reduceAll(Reduction.MAX);
+            Value least = neverEmpty(x, 0, 0).reduceAll(Reduction.MIN);
+            Value most = neverEmpty(x, 0, 0).reduceAll(Reduction.MAX);
             Value margin = least.eq(most).cast(x.dtype());
             low = least.sub(margin);
             high = most.add(margin);

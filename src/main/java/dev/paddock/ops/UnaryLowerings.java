@@ -1,6 +1,9 @@
 package dev.paddock.ops;
 
+import static dev.paddock.ops.ArithmeticLowerings.operand;
+
 import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.Domain;
 import dev.paddock.graph.OperandException;
 import dev.paddock.graph.UnaryFn;
 import dev.paddock.graph.Value;
@@ -13,9 +16,12 @@ import org.hipparchus.special.Gamma;
 
 /** Mathematical functions of one element. */
 final class UnaryLowerings {
-    private static final List<UnaryFn> EXACT = List.of(UnaryFn.ABS, UnaryFn.SIGN, UnaryFn.FLOOR, UnaryFn.CEIL, UnaryFn.TRUNC);
-    private static final List<UnaryFn> REAL = List.of(
-            UnaryFn.SQRT, UnaryFn.EXP, UnaryFn.EXPM1, UnaryFn.LOG, UnaryFn.LOG1P, UnaryFn.LOG2, UnaryFn.LOG10,
+    /** These take integers too, and then give float32. */
+    private static final List<UnaryFn> EXPONENTIAL = List.of(UnaryFn.EXP, UnaryFn.EXPM1, UnaryFn.LOG, UnaryFn.LOG1P, UnaryFn.LOG2, UnaryFn.LOG10);
+
+    private static final List<UnaryFn> PLAIN = List.of(
+            UnaryFn.ABS, UnaryFn.SIGN, UnaryFn.FLOOR, UnaryFn.CEIL, UnaryFn.TRUNC,
+            UnaryFn.SQRT,
             UnaryFn.SIN, UnaryFn.COS, UnaryFn.TAN, UnaryFn.ASIN, UnaryFn.ACOS, UnaryFn.ATAN, UnaryFn.SINH, UnaryFn.COSH,
             UnaryFn.ASINH, UnaryFn.ACOSH, UnaryFn.ATANH, UnaryFn.ERF, UnaryFn.ERFINV, UnaryFn.LGAMMA, UnaryFn.DIGAMMA,
             UnaryFn.I0E, UnaryFn.I1E);
@@ -23,8 +29,8 @@ final class UnaryLowerings {
     private UnaryLowerings() {}
 
     static void register(Lowerings table) {
-        EXACT.forEach(fn -> table.add(name(fn) + " x", op -> op.input("x").map(fn)).legacy());
-        REAL.forEach(fn -> real(table, name(fn), (op, x) -> x.map(fn)));
+        EXPONENTIAL.forEach(fn -> table.add(name(fn) + " x", op -> asFloat(operand(op, Domain.WIDE_NUMBER)).map(fn)).legacy());
+        PLAIN.forEach(fn -> table.add(name(fn) + " x", op -> op.input("x").map(fn)).legacy());
         table.add("square x", op -> op.input("x").mul(op.input("x"))).legacy();
         table.add("round x", UnaryLowerings::round).legacy();
         table.add("rint x", op -> op.input("x").map(UnaryFn.ROUND_EVEN));
@@ -42,12 +48,15 @@ final class UnaryLowerings {
         return fn.name().toLowerCase(Locale.ROOT);
     }
 
-    /** A function whose result is float32 when its operand is an integer. */
+    private static Value asFloat(Value x) {
+        return x.dtype().isFloat() ? x : x.cast(DType.FLOAT32);
+    }
+
+    /** A formula of several steps, which 16-bit floats go through in float32. */
     private static void real(Lowerings table, String name, BiFunction<OpContext, Value, Value> formula) {
         table.add(name + " x", op -> {
-            Value x = op.input("x");
-            Value result = formula.apply(op, DTypes.widened(x));
-            return x.dtype().isFloat() ? result.cast(x.dtype()) : result;
+            Value x = operand(op, Domain.FLOAT);
+            return formula.apply(op, DTypes.widened(x)).cast(x.dtype());
         }).legacy();
     }
 
