@@ -28,13 +28,7 @@ final class ElementKernels {
                 mapIntegers(call, ScalarMath.onIntegers(op.fn(), dtype));
             }
         });
-        table.add(ElementOps.Cast.class, (op, call) -> {
-            if (call.input(0).dtype().isFloat()) {
-                mapFloats(call, x -> x);
-            } else {
-                mapIntegers(call, x -> x);
-            }
-        });
+        table.add(ElementOps.Cast.class, (op, call) -> cast(call));
         table.add(ElementOps.Binary.class, ElementKernels::binary);
         table.add(ElementOps.Select.class, (op, call) -> select(call));
         table.add(Fused.class, ElementKernels::fused);
@@ -65,8 +59,36 @@ final class ElementKernels {
         Tensor x = call.input(0);
         Tensor out = call.blankOutput();
         call.parallel(out.size(), ELEMENT_COST, (from, to) -> {
-            for (int i = from; i < to; i++) {
-                out.setLong(i, fn.applyAsLong(x.getLong(i)));
+            long[] buffer = new long[Math.min(Elements.CHUNK, to - from)];
+            for (int at = from; at < to; at += buffer.length) {
+                int count = Math.min(buffer.length, to - at);
+                Elements.read(x, at, buffer, count);
+                for (int i = 0; i < count; i++) {
+                    buffer[i] = fn.applyAsLong(buffer[i]);
+                }
+                Elements.write(buffer, out, at, count);
+            }
+        });
+    }
+
+    /** Casts have loops of their own, without a call for each element, since whole images go through them. */
+    private static void cast(Call call) {
+        Tensor x = call.input(0);
+        Tensor out = call.blankOutput();
+        call.parallel(out.size(), 1, (from, to) -> {
+            int length = Math.min(Elements.CHUNK, to - from);
+            if (x.dtype().isFloat()) {
+                double[] buffer = new double[length];
+                for (int at = from; at < to; at += length) {
+                    Elements.read(x, at, buffer, Math.min(length, to - at));
+                    Elements.write(buffer, out, at, Math.min(length, to - at));
+                }
+            } else {
+                long[] buffer = new long[length];
+                for (int at = from; at < to; at += length) {
+                    Elements.read(x, at, buffer, Math.min(length, to - at));
+                    Elements.write(buffer, out, at, Math.min(length, to - at));
+                }
             }
         });
     }
@@ -109,6 +131,18 @@ final class ElementKernels {
         byte[] holds = (byte[]) Strided.broadcast(call, call.input(0), out.shape()).array();
         Tensor ifTrue = spread(call, 1, out);
         Tensor ifFalse = spread(call, 2, out);
+        if (out.array() instanceof float[] floats) {
+            float[] yes = ifTrue.floats();
+            float[] no = ifFalse.floats();
+            int yesStep = step(ifTrue);
+            int noStep = step(ifFalse);
+            call.parallel(out.size(), 1, (from, to) -> {
+                for (int i = from; i < to; i++) {
+                    floats[i] = holds[i] != 0 ? yes[i * yesStep] : no[i * noStep];
+                }
+            });
+            return;
+        }
         call.parallel(out.size(), ELEMENT_COST / 2, (from, to) -> {
             int start = from;
             while (start < to) {

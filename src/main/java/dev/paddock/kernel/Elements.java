@@ -39,14 +39,28 @@ public final class Elements {
     }
 
     public static void read(Tensor source, int from, long[] buffer, int count) {
-        for (int i = 0; i < count; i++) {
-            buffer[i] = source.getLong(from + i);
+        if (source.array() instanceof byte[] bytes) {
+            int mask = source.dtype() == DType.UINT8 ? 0xff : -1;
+            for (int i = 0; i < count; i++) {
+                buffer[i] = bytes[from + i] & mask;
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                buffer[i] = source.getLong(from + i);
+            }
         }
     }
 
     public static void write(long[] buffer, Tensor target, int from, int count) {
-        for (int i = 0; i < count; i++) {
-            target.setLong(from + i, buffer[i]);
+        if (target.dtype() == DType.FLOAT32) {
+            float[] floats = target.floats();
+            for (int i = 0; i < count; i++) {
+                floats[from + i] = (float) buffer[i];
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                target.setLong(from + i, buffer[i]);
+            }
         }
     }
 

@@ -125,7 +125,10 @@ final class ArithmeticLowerings {
 
     private static Value clip(OpContext op) {
         Value x = operand(op, Domain.WIDE_NUMBER);
-        return x.max(bound(op, "min", -Float.MAX_VALUE)).min(bound(op, "max", Float.MAX_VALUE));
+        Value low = bound(op, "min", -Float.MAX_VALUE);
+        Value high = bound(op, "max", Float.MAX_VALUE);
+        low.le(high).require("its min is greater than its max");
+        return x.max(low).min(high);
     }
 
     /** An open side is saved as a float, which may lie beyond the integers' range. */
@@ -143,14 +146,19 @@ final class ArithmeticLowerings {
     }
 
     private static Value addAll(OpContext op) {
-        List<Value> terms = op.inputs("inputs");
-        OperandException.require(!terms.isEmpty(), "there is nothing to add");
+        List<Value> all = op.inputs("inputs");
+        OperandException.require(!all.isEmpty(), "there is nothing to add");
+        List<Value> terms = all.stream().filter(term -> !term.type().elementCount().is(0)).toList();
+        if (terms.isEmpty()) {
+            return all.get(0);
+        }
         Value first = terms.get(0);
         Domain.WIDE_NUMBER.check(first.type(), "the operand");
         DType wide = first.dtype().isFloat() ? DTypes.widened(first).dtype() : first.dtype();
         Value sum = first.cast(wide);
         for (Value term : terms.subList(1, terms.size())) {
-            LogicLowerings.requireSameSize(first, term);
+            Domain.checkSame(first.type(), term.type());
+            LogicLowerings.requireSameShape(first, term);
             sum = sum.add(term.cast(wide));
         }
         return sum.cast(first.dtype());

@@ -14,12 +14,14 @@ import java.util.Locale;
 final class LogicLowerings {
     /** Paddle's allowance for a difference that misses its tolerance only by rounding. */
     private static final double CLOSE_SLACK = 1e-15;
+    /** Up to Paddle 3.0, floats that are closer than this are equal. */
+    private static final double EQUAL_SLACK = 1e-8;
 
     private LogicLowerings() {}
 
     static void register(Lowerings table) {
-        binary(table, "equal", Value::eq).legacy();
-        binary(table, "not_equal", Value::ne).legacy();
+        table.add("equal x y", op -> binary(op, (x, y) -> equal(op, x, y))).legacy();
+        table.add("not_equal x y", op -> binary(op, (x, y) -> isFuzzy(op, x) ? equal(op, x, y).not() : x.ne(y))).legacy();
         binary(table, "less_than", Value::lt).legacy();
         binary(table, "less_equal", Value::le).legacy();
         binary(table, "greater_than", Value::gt).legacy();
@@ -42,7 +44,7 @@ final class LogicLowerings {
         table.add("where condition x y", op -> binary(op, op.input("condition")::select)).legacy();
         table.add("isclose x y rtol atol", op -> isClose(op, Domain.FLOAT)).legacy("isclose x=Input y=Other");
         table.add("allclose x y rtol atol", op -> isClose(op, Domain.ANY).reduceAll(Reduction.MIN)).legacy("allclose x=Input y=Other");
-        binary(table, "equal_all", LogicLowerings::equalAll).legacy();
+        table.add("equal_all x y", op -> binary(op, (x, y) -> equalAll(op, x, y))).legacy();
     }
 
     static Value isNan(Value x) {
@@ -58,10 +60,19 @@ final class LogicLowerings {
     }
 
     /** For operators that do not broadcast. */
-    static void requireSameSize(Value x, Value y) {
-        if (!x.type().hasRank() || !y.type().hasRank() || !x.type().dims().equals(y.type().dims())) {
-            x.count().eq(y.count()).require("its operands must have the same shape");
+    static void requireSameShape(Value x, Value y) {
+        int rank = Math.max(x.rank(), y.rank());
+        if (!x.type().dims().equals(y.type().dims())) {
+            x.padRank(rank).shape().eq(y.padRank(rank).shape()).require("its operands must have the same shape");
         }
+    }
+
+    private static boolean isFuzzy(OpContext op, Value x) {
+        return x.dtype().isFloat() && !UnaryLowerings.isRecent(op.dialect());
+    }
+
+    private static Value equal(OpContext op, Value x, Value y) {
+        return isFuzzy(op, x) ? x.eq(y).or(x.sub(y).abs().lt(EQUAL_SLACK)) : x.eq(y);
     }
 
     private static Value shiftRight(OpContext op) {
@@ -73,7 +84,7 @@ final class LogicLowerings {
         Value x = ArithmeticLowerings.operand(op, domain);
         Value y = op.input("y");
         Domain.checkSame(x.type(), y.type());
-        requireSameSize(x, y);
+        requireSameShape(x, y);
         Value distance = x.max(y).sub(x.min(y)).cast(DType.FLOAT64);
         Value allowed = y.cast(DType.FLOAT64).abs().mul(tolerance(op, "rtol", 1e-5)).add(tolerance(op, "atol", 1e-8));
         if (x.dtype() == DType.FLOAT32) {
@@ -95,13 +106,13 @@ final class LogicLowerings {
         }
     }
 
-    private static Value equalAll(Value x, Value y) {
+    private static Value equalAll(OpContext op, Value x, Value y) {
         Value no = x.builder().scalar(DType.BOOL, 0);
         if (x.rank() != y.rank()) {
             return no;
         }
         Value shared = x.count().min(y.count());
-        Value sameElements = x.flatten().slice(0, 0, shared).eq(y.flatten().slice(0, 0, shared)).reduceAll(Reduction.MIN);
+        Value sameElements = equal(op, x.flatten().slice(0, 0, shared), y.flatten().slice(0, 0, shared)).reduceAll(Reduction.MIN);
         return x.shape().eq(y.shape()).reduceAll(Reduction.MIN).and(sameElements);
     }
 }

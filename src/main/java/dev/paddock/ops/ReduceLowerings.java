@@ -80,13 +80,17 @@ final class ReduceLowerings {
     static Value logSumExp(Value x, int... axes) {
         Domain.FLOAT.check(x.type(), "the operand");
         Value wide = DTypes.widened(x);
-        Value peak = wide;
-        for (int axis : axes) {
-            peak = neverEmpty(peak, axis, 0);
-        }
-        peak = peak.reduce(Reduction.MAX, axes);
+        Value peak = extremeOrZero(wide, Reduction.MAX, axes);
         Value shift = LogicLowerings.isFinite(peak).select(peak, peak.literal(0));
         return wide.sub(shift).exp().reduce(Reduction.SUM, axes).log().add(shift).cast(x.dtype());
+    }
+
+    private static Value extremeOrZero(Value x, Reduction extreme, int[] axes) {
+        Value filled = x;
+        for (int axis : axes) {
+            filled = neverEmpty(filled, axis, 0);
+        }
+        return filled.reduce(extreme, axes);
     }
 
     /** Gives the axis one element if it has none. */
@@ -113,8 +117,10 @@ final class ReduceLowerings {
         Domain.FLOAT.check(x.type(), "the operand");
         if (order == 0) {
             return x.ne(0).cast(x.dtype()).reduce(Reduction.SUM, axes);
-        } else if (Double.isInfinite(order) || order == 1) {
-            return x.abs().reduce(order == 1 ? Reduction.SUM : order > 0 ? Reduction.MAX : Reduction.MIN, axes);
+        } else if (order == 1) {
+            return x.abs().reduce(Reduction.SUM, axes);
+        } else if (Double.isInfinite(order)) {
+            return extremeOrZero(x.abs(), order > 0 ? Reduction.MAX : Reduction.MIN, axes);
         }
         Value wide = DTypes.widened(x);
         Value norm = order == 2
