@@ -2,6 +2,7 @@ package dev.paddock.kernel;
 
 import dev.paddock.graph.OperandException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -28,9 +29,44 @@ final class Schur {
         form = matrix;
         scale = matrix.normalise();
         values = new Complex[size];
+        double[] shrinking = balance(matrix);
         List<Reflector> reflectors = toHessenberg(matrix);
         basis = vectors ? Reflector.product(reflectors, matrix, size, size) : matrix.zeros(0, size);
+        for (int row = 0; row < basis.rows; row++) {
+            basis.divideRow(row, Complex.of(shrinking[row]));
+        }
         converge();
+    }
+
+    /**
+     * Trades powers of two between each row and its column until their lengths are alike, which keeps the eigenvalues
+     * and makes small ones accurate. Returns what each column was divided by.
+     */
+    private static double[] balance(Matrix matrix) {
+        double[] shrinking = new double[matrix.rows];
+        Arrays.fill(shrinking, 1);
+        boolean changed = true;
+        while (changed) {
+            changed = false;
+            for (int k = 0; k < matrix.rows; k++) {
+                matrix.host.checkDeadline();
+                double across = matrix.norm(k, 0);
+                double down = 0;
+                for (int i = 0; i < matrix.rows; i++) {
+                    down = Math.hypot(down, matrix.get(i, k).abs());
+                }
+                double factor = Math.scalb(1.0, Math.floorDiv(Math.getExponent(across / down) + 1, 2));
+                if (across > 0 && down > 0 && down * factor + across / factor < 0.95 * (down + across)) {
+                    matrix.divideRow(k, Complex.of(factor));
+                    for (int i = 0; i < matrix.rows; i++) {
+                        matrix.set(i, k, matrix.get(i, k).times(factor));
+                    }
+                    shrinking[k] /= factor;
+                    changed = true;
+                }
+            }
+        }
+        return shrinking;
     }
 
     /** Clears everything below the first subdiagonal, which becomes real, and keeps the eigenvalues. */

@@ -43,6 +43,7 @@ final class ComplexMathLowerings {
         unary(table, "sigmoid", ComplexMathLowerings::sigmoid);
         unary(table, "silu", z -> z.mul(sigmoid(z)));
         unary(table, "logsigmoid", z -> sigmoid(z).log());
+        unary(table, "hardswish", z -> z.mul(z.mul(1.0 / 6).add(0.5).where(z.re().abs().lt(3), Planes.real(z.re().gt(0).cast(DType.FLOAT64)))));
         unary(table, "softsign", z -> z.div(Planes.real(z.abs().add(1))));
         unary(table, "softplus", ComplexMathLowerings::softplus);
         unary(table, "stanh", (op, z) -> tanh(z.mul(op.number("scale_a", 0.67))).mul(op.number("scale_b", 1.7159)));
