@@ -42,7 +42,7 @@ final class ComplexMathLowerings {
         unary(table, "atanh", ComplexMathLowerings::atanh);
         unary(table, "sigmoid", ComplexMathLowerings::sigmoid);
         unary(table, "silu", z -> z.mul(sigmoid(z)));
-        unary(table, "logsigmoid", z -> sigmoid(z).log());
+        unary(table, "logsigmoid", ComplexMathLowerings::logSigmoid);
         unary(table, "hardswish", z -> z.mul(z.mul(1.0 / 6).add(0.5).where(z.re().abs().lt(3), Planes.real(z.re().gt(0).cast(DType.FLOAT64)))));
         unary(table, "softsign", z -> z.div(Planes.real(z.abs().add(1))));
         unary(table, "softplus", ComplexMathLowerings::softplus);
@@ -101,6 +101,12 @@ final class ComplexMathLowerings {
 
     private static Planes sigmoid(Planes z) {
         return z.mul(-1).exp().add(1).reciprocal();
+    }
+
+    /** Left of the imaginary axis, earlier releases keep to the branch that runs along z itself. */
+    private static Planes logSigmoid(OpContext op, Planes z) {
+        Planes principal = sigmoid(z).log();
+        return UnaryLowerings.isRecent(op.dialect()) ? principal : z.add(sigmoid(z.mul(-1)).log()).where(z.re().lt(0), principal);
     }
 
     private static Planes softplus(OpContext op, Planes z) {

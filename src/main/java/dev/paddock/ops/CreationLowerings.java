@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Operators that make a tensor from attributes and sizes. */
 final class CreationLowerings {
@@ -116,8 +115,8 @@ final class CreationLowerings {
 
     private static Value range(OpContext op, boolean inclusive) {
         DType dtype = op.dtype("dtype", op.input("start").dtype());
-        boolean real = Stream.of("start", "end", "step").anyMatch(name -> op.has(name) && op.input(name).dtype().isFloat());
-        DType exact = !real ? DType.INT64 : dtype == DType.FLOAT32 ? dtype : DType.FLOAT64;
+        boolean real = dtype.isFloat();
+        DType exact = !real ? DType.INT64 : dtype == DType.FLOAT64 ? dtype : DType.FLOAT32;
         Value start = op.scalar("start", exact, 0);
         Value end = op.scalar("end", exact, 0);
         Value step = op.scalar("step", exact, 1);

@@ -19,8 +19,9 @@ final class DecompositionLowerings {
         table.addAnyType("svdvals x -> s", DecompositionLowerings::svd);
         table.addAnyType("eigh x -> eigenvalues eigenvectors", DecompositionLowerings::eigh).legacy();
         table.addAnyType("eigvalsh x -> eigenvalues eigenvectors", DecompositionLowerings::eigh).legacy();
-        table.addAnyType("eig x -> eigenvalues eigenvectors", DecompositionLowerings::eig).legacy();
-        table.addAnyType("eigvals x -> eigenvalues", DecompositionLowerings::eig).legacy("eigvals eigenvalues=Out");
+        table.addAnyType("eig x -> eigenvalues eigenvectors", op -> eig(op, matrix(op, "x"))).legacy();
+        // Here Paddle hands LAPACK the transpose, which can change the order.
+        table.addAnyType("eigvals x -> eigenvalues", op -> eig(op, matrix(op, "x").transposed())).legacy("eigvals eigenvalues=Out");
         table.addAnyType("matrix_rank x tol", DecompositionLowerings::rank).legacy("matrix_rank tol=TolTensor");
         table.addAnyType("matrix_rank_tol x tol", DecompositionLowerings::rank);
         table.addAnyType("matrix_rank_atol_rtol x atol rtol", DecompositionLowerings::rankWithinTolerances).legacy();
@@ -63,8 +64,7 @@ final class DecompositionLowerings {
         result(op, "eigenvectors", made.subList(1, made.size()));
     }
 
-    private static void eig(OpContext op) {
-        Planes x = matrix(op, "x");
+    private static void eig(OpContext op, Planes x) {
         List<Value> made = x.apply(new AlgebraOps.Eigen(x.count(), op.wants("eigenvectors")));
         result(op, "eigenvalues", made.subList(0, 2));
         result(op, "eigenvectors", made.subList(2, made.size()));

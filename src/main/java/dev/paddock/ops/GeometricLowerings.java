@@ -138,7 +138,7 @@ final class GeometricLowerings {
         edgeIds(op, edges.places());
     }
 
-    /** Each hop starts from the distinct nodes that the last one reached, in ascending order. */
+    /** Each hop starts from the nodes that the last one reached but did not start from, in ascending order. */
     private static void sampleHops(OpContext op) {
         Value given = index(op, "x");
         Value seeds = Numbering.of(given).nodes();
@@ -149,7 +149,8 @@ final class GeometricLowerings {
             Edges edges = sample(op, frontier, limit);
             places = op.builder().vector(places, edges.places());
             targets = op.builder().vector(targets, frontier.gather(0, edges.counts().apply(new IndexOps.Runs())));
-            Value reached = Numbering.of(Indices.gather(index(op, "row"), 0, edges.places())).nodes();
+            Value neighbours = Indices.gather(index(op, "row"), 0, edges.places());
+            Value reached = Numbering.of(op.builder().vector(frontier, neighbours)).nodes().slice(0, frontier.size(0), Long.MAX_VALUE);
             frontier = reached.gather(0, ascending(reached));
         }
         Numbering numbering = Numbering.of(op.builder().vector(given, index(op, "row").gather(0, places), targets));
