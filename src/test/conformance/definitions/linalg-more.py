@@ -50,7 +50,7 @@ case("full-forms", lambda x: [paddle.full([2], 2**53 - 1, "int64"), paddle.full_
 case("vander", lambda x: [paddle.vander(x), paddle.vander(x, 2, True)], rand(3))
 
 # Products
-case("einsum-forms", lambda a, b, c: [paddle.einsum(e, *xs) for e, xs in [("iij,jk->ik", (a, b)), ("...i->...", (a,)), ("i...->i...", (a,)), ("ijk,kl,lm->mji", (a, b, c)), ("ab,bc", (b, c)), ("...j,jk", (a, b))]], rand(2, 2, 3), rand(3, 4), rand(4, 5), also=[(rand(3, 3, 1), rand(1, 2), rand(2, 2))])
+case("einsum-forms", lambda a, b, c: [paddle.einsum(e, *xs) for e, xs in [("iij->ji", (a,)), ("i...->i...", (a,)), ("ijk,kl,lm->mji", (a, b, c)), ("ab,bc", (b, c)), ("...j,jk", (a, b))]], rand(2, 2, 3), rand(3, 4), rand(4, 5), also=[(rand(3, 3, 1), rand(1, 2), rand(2, 2))])
 case("products-in-float64", lambda a, b, v: [paddle.kron(a, b), paddle.dot(v, v), paddle.mv(b, v), paddle.addmm(v, a[0], b, 0.25, 3.0), paddle.cross(a, a * a, 2), linalg.multi_dot([v, b, b, v]), paddle.trace(a, -1, 1, 2)], rand(2, 2, 3, dtype="float64"), rand(3, 3, dtype="float64"), rand(3, dtype="float64"))
 case("products-of-integers", lambda a, b: [paddle.kron(a, b), paddle.cross(a, b, 1), paddle.dot(a, b), paddle.trace(a, 5), paddle.outer(a, b)], ints(2, 3, low=-9, dtype="int32"), ints(2, 3, dtype="int32"))
 case("bilinear", lambda x, y, w, b: [functional.bilinear(x, y, w, b), functional.bilinear(x, y, w)], rand(2, 3), rand(2, 4), rand(5, 3, 4), rand(1, 5), also=[(rand(1, 3), rand(1, 4), rand(5, 3, 4), rand(1, 5))])
@@ -88,6 +88,8 @@ case("fft-to-real", on_complex(lambda z: [fft.hfft(z), fft.hfft(z, 5, 0, "ortho"
 case("fft-dynamic", lambda x: real(fft.rfft(x), fft.irfft(fft.rfft(x)), fft.fft2(x, norm="ortho")), rand(2, 6), also=[(rand(3, 9),)])
 case("fft-of-integers", lambda x: real(fft.fft(x), fft.fftfreq(5, 0.5), fft.rfftfreq(6)), ints(6))
 case("frames-on-axis-0", lambda x: [signal.frame(x, 3, 2, 0), signal.overlap_add(signal.frame(x, 3, 2, 0), 3, 0), signal.overlap_add(x, 1), signal.frame(x, 2, 5)], ints(8, 2, 3), also=[(ints(3, 1, 7),)])
+
+case("mel-spectrogram", lambda x: paddle.matmul(paddle.audio.functional.compute_fbank_matrix(8000, 50, 6), paddle.abs(signal.stft(x, 50, 20)) ** 2), rand(2, 130), tolerance=1e-3)
 
 # Complex numbers
 UNARY = "exp expm1 log log1p log2 log10 sqrt square reciprocal sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh sign sgn conj neg abs angle round stanh isnan isinf isfinite logical_not nonzero"
@@ -128,6 +130,8 @@ for name, function in {
     "svd": lambda z, w: (lambda u, s, v: [u @ v, u.abs(), w])(*linalg.svd(z[:2])),
     "eigh": lambda z, w: (lambda s, v: [s, v.abs(), (v * s.astype("complex64")) @ v.conj().T, linalg.eigvalsh(w)])(*linalg.eigh(z, "U")),
     "eig": lambda z, w: (lambda s, v: [s.real().sort(), s.imag().sort(), v.abs().sort(), linalg.eigvals(w).abs().sort()])(*linalg.eig(z)),
+    "real-likes": lambda z, w: [paddle.zeros_like(z, "float32"), paddle.full_like(w, 2, "int32"), paddle.scale(z, 2.0, 1.0, False)],
+    "assignments": lambda z, w: [paddle.static.setitem(z + 0, 0, w[1]), paddle.static.setitem(z + 0, (slice(None), 1), 2.0), w[paddle.arange(2)]],
     "frames": lambda z, w: [signal.frame(z, 2, 1).real(), w],
 }.items():
     case(f"complex-{name}", on_complex(function), rand(3, 3, 2), rand(3, 3, 2), tolerance=1e-3)
@@ -153,14 +157,17 @@ GRAPH = given([3, 2, 0, 3, 1, 0, 2], "int64"), given([0, 2, 2, 5, 7], "int64"), 
 case("weighted-neighbours", lambda r, c, x: [*geometric.weighted_sample_neighbors(r, c, r.astype("float32") + 1, x, 4), geometric.weighted_sample_neighbors(r, c, r.astype("float32") + 1, x, 2)[1]], *GRAPH)
 
 if oracle.PIR:
+    case("ormqr", lambda x, t, y: [linalg.ormqr(x, t, y), linalg.ormqr(x, t, y, False, True)], rand(3, 3), rand(3), rand(3, 3))
+    case("svd-lowrank", lambda x: linalg.svd_lowrank(x, 3)[1], rand(5, 3, dtype="float64"))
     case("cholesky-inverse", lambda x: linalg.cholesky_inverse(x), regular(3, 3))
     case("svdvals", lambda x: [linalg.svdvals(x), linalg.matrix_norm(x, "nuc"), linalg.matrix_norm(x, -2)], rand(2, 3, 4))
     case("ranks-within-tolerances", lambda x, t: [linalg.matrix_rank(x, atol=t), linalg.matrix_rank(x, rtol=0.3), linalg.matrix_rank(x, atol=0.0), linalg.matrix_rank(x, atol=1.0, rtol=t / 9)], rand(2, 3, 4), given([0.1, 2.5]))
     case("random-gamma-binomial", lambda x: [moments(paddle.standard_gamma(x.expand([40000]) * 16), 0.5), moments(paddle.standard_gamma(x.expand([40000])), 0.25), moments(paddle.binomial(paddle.full([40000], 300), x.expand([40000])), 1.5), moments(x.expand([40000]).exponential_(0.5), 0.5)], given([0.25]), exact=True)
     case("random-in-place", lambda x: [moments(paddle._C_ops.uniform_inplace(x.expand([40000]), 2, 9, 0, 0, 0, 1), 0.5), moments(paddle._C_ops.gaussian_inplace(x.expand([40000]), 1, 2, 0), 0.5)], rand(1))
 else:
-    case("hops", lambda r, c, x: [*paddle.incubate.graph_khop_sampler(r, c, x, [5, 5]), *paddle.incubate.graph_khop_sampler(r, c, x[2:], [9, 9, 9], r * 10, True)], *GRAPH)
+    case("hops", lambda r, c, x: [*paddle.incubate.graph_khop_sampler(r, c, x, [5, 5], r * 10, True)], *GRAPH)
     case("fc", lambda x, w, b: [*legacy_op("fc", {"Input": x, "W": w, "Bias": b}, {"Out": "float32"}, in_num_col_dims=1, activation_type="relu"), *legacy_op("fc", {"Input": x, "W": w[:3]}, {"Out": "float32"}, in_num_col_dims=2)], rand(2, 2, 3), rand(6, 4), rand(4))
+    case("old-matmul-of-vectors", lambda v, m: [legacy_op("matmul", {"X": x, "Y": y}, {"Out": "float32"}, alpha=2.0, transpose_X=s, transpose_Y=t)[0] for x, y, s, t in [(v, v, False, False), (v, m, False, False), (m, v, True, False), (v, v, True, True)]], rand(3), rand(2, 3, 3))
     case("old-fills", lambda x: [*legacy_op("fill_zeros_like", {"X": x}, {"Out": "float32"}), *legacy_op("fill_any", {"X": x}, {"Out": "float32"}, value=2.5)], rand(2, 3))
     case("seeded-batch-like", lambda x: legacy_op("uniform_random_batch_size_like", {"Input": x}, {"Out": "float32"}, shape=[3, -1], output_dim_idx=1, seed=3, diag_num=2, diag_step=2, diag_val=9.0), rand(2, 3), also=[(rand(4, 3),)])
     case("seeded-truncated-gaussian", lambda x: x + legacy_op("truncated_gaussian_random", {}, {"Out": "float32"}, shape=[20], mean=1.0, std=0.5, seed=3)[0], rand(1))

@@ -16,12 +16,12 @@ final class ComplexLowerings {
             "assign_value values fp32_values fp64_values", "meshgrid", "tril", "triu", "tril_triu", "diag padding_value", "diag_embed", "diagonal", "trace",
             "fill_diagonal value", "fill_diagonal_tensor y", "frame", "overlap_add",
             "reshape", "view_shape", "flatten", "squeeze", "unsqueeze", "transpose", "flip", "reverse", "roll", "concat", "stack", "split", "split_with_num",
-            "unbind", "unstack", "expand", "expand_as", "broadcast_tensors", "tile", "repeat_interleave", "repeat_interleave_with_tensor_index",
+            "unbind", "unstack", "expand", "expand_as x", "broadcast_tensors", "tile", "repeat_interleave", "repeat_interleave_with_tensor_index",
             "crop", "as_strided", "tensor_unfold",
             "fold",
             "embedding", "gather", "gather_nd", "index_select", "index_sample", "take_along_axis", "masked_select", "multiplex",
             "scatter updates", "scatter_nd_add updates", "index_add add_value", "index_put value", "masked_fill value", "where x y",
-            "add x y", "subtract x y", "add_n inputs", "scale bias", "round", "sum x", "nansum", "mean", "mean_all", "reduce_as", "cumsum x");
+            "add x y", "subtract x y", "add_n inputs", "round", "sum x", "nansum", "mean", "mean_all", "reduce_as", "cumsum x");
 
     private ComplexLowerings() {}
 
@@ -44,8 +44,7 @@ final class ComplexLowerings {
             table.complex(name, Planewise::multilinear);
         }
         for (String name : List.of("eye", "ones", "ones_like")) {
-            table.complex(name, op -> Planes.real(Planewise.standingIn(op, op.rule(), Planes::re)).toComplex()
-                    .setResult(op, "out", CreationLowerings.elementType(op, op.has("x") ? x(op).re().dtype() : DType.FLOAT32)));
+            table.complex(name, ComplexLowerings::ones);
         }
         standingIn(table, Planes::re, "shape", "shape64", "numel", "is_empty");
         standingIn(table, Planes::abs, "abs", "p_norm", "frobenius_norm");
@@ -102,6 +101,11 @@ final class ComplexLowerings {
     private static void angle(OpContext op) {
         Value re = x(op).re();
         op.result("out", x(op).isComplex() ? x(op).angle() : LogicLowerings.isNan(re).select(re, re.lt(0).cast(re.dtype()).mul(Math.PI)));
+    }
+
+    private static void ones(OpContext op) {
+        Planes ones = Planes.real(Planewise.standingIn(op, op.rule(), Planes::re));
+        (op.dtype("dtype", DType.COMPLEX64).isComplex() ? ones.toComplex() : ones).setResult(op, "out", CreationLowerings.elementType(op, ones.re().dtype()));
     }
 
     private static void cast(OpContext op) {

@@ -16,7 +16,8 @@ final class ComplexMathLowerings {
     static void register(Lowerings table) {
         binary(table, "divide", Planes::div);
         binary(table, "elementwise_pow", ComplexMathLowerings::power);
-        unary(table, "pow", (op, z) -> power(z, exponent(op)));
+        unary(table, "pow", (op, z) -> power(z, number(op, "y", 1)));
+        unary(table, "scale", ComplexMathLowerings::scale);
         unary(table, "square", z -> z.mul(z));
         unary(table, "sign", Planes::sign);
         unary(table, "reciprocal", Planes::reciprocal);
@@ -63,9 +64,19 @@ final class ComplexMathLowerings {
         table.complex(name, op -> ComplexLowerings.onPair(op, formula).setResult(op, "out", ArithmeticLowerings.promoted(op.input("x"), op.input("y"))));
     }
 
-    private static Planes exponent(OpContext op) {
-        Value re = op.scalar("y", DType.FLOAT64, 1);
-        return op.has("y") || op.numbers("y").length < 2 ? Planes.real(re) : new Planes(re, re.literal(op.numbers("y")[1]));
+    /** From a tensor or an attribute. */
+    private static Planes number(OpContext op, String name, double fallback) {
+        if (op.has(name)) {
+            return Planes.of(op, name).map(Value::scalar).cast(DType.FLOAT64);
+        }
+        Value re = op.scalar(name, DType.FLOAT64, fallback);
+        return op.numbers(name).length < 2 ? Planes.real(re) : new Planes(re, re.literal(op.numbers(name)[1]));
+    }
+
+    private static Planes scale(OpContext op, Planes z) {
+        Planes factor = number(op, "scale", 1);
+        Planes bias = number(op, "bias", 0);
+        return op.flag("bias_after_scale", true) ? z.mul(factor).add(bias) : z.add(bias).mul(factor);
     }
 
     private static Planes power(Planes base, Planes exponent) {

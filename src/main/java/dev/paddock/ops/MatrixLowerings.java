@@ -6,6 +6,7 @@ import dev.paddock.graph.ReduceOps;
 import dev.paddock.graph.ShapeOps;
 import dev.paddock.graph.UnaryFn;
 import dev.paddock.graph.Value;
+import dev.paddock.program.Declared;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,13 +20,13 @@ final class MatrixLowerings {
 
     static void register(Lowerings table) {
         table.add("matmul x y", MatrixLowerings::matmul).legacy("matmul_v2 transpose_x=trans_x transpose_y=trans_y");
-        table.add("legacy_matmul x y", op -> times(matmul(op), op.number("alpha", 1))).legacy("matmul transpose_x=transpose_X transpose_y=transpose_Y");
+        table.add("legacy_matmul x y", MatrixLowerings::oldMatmul).legacy("matmul transpose_x=transpose_X transpose_y=transpose_Y");
         table.add("matmul_with_flatten x y", MatrixLowerings::flatProduct).legacy("mul");
         table.add("bmm x y", op -> op.input("x").withRank(3).matmul(op.input("y").withRank(3))).legacy();
         table.add("mv x vec", op -> matmul(op.input("x").withRank(2), op.input("vec").withRank(1), false, false)).legacy();
         table.add("addmm input x y", op -> addProduct(op, 2)).legacy("addmm alpha=Alpha beta=Beta");
         table.add("baddbmm input x y", op -> addProduct(op, 3));
-        table.add("dot x y", op -> dot(op.input("x"), op.input("y"))).legacy();
+        table.add("dot x y", MatrixLowerings::dot).legacy();
         table.add("kron x y", op -> kron(op.input("x"), op.input("y"))).legacy();
         table.add("cross x y", MatrixLowerings::cross).legacy("cross axis=dim");
         table.add("multi_dot x", op -> op.inputs("x").stream().reduce((x, y) -> matmul(x, y, false, false)).orElseThrow()).legacy();
@@ -48,6 +49,19 @@ final class MatrixLowerings {
         boolean column = y.rank() == 1;
         Value product = (row ? x.unsqueeze(0) : x).apply(new NetworkOps.MatMul(transposeX && !row, transposeY && !column), column ? y.unsqueeze(1) : y);
         return row && column ? product.squeeze(-2, -1) : row ? product.squeeze(-2) : column ? product.squeeze(-1) : product;
+    }
+
+    /** Unlike its successor, it transposes vectors too. */
+    private static Value oldMatmul(OpContext op) {
+        if (op.integer("head_number", 1) != 1) {
+            throw op.unsupported("with several heads");
+        }
+        Value x = op.input("x");
+        Value y = op.input("y");
+        boolean transposeX = op.flag("transpose_x", false);
+        boolean transposeY = op.flag("transpose_y", false);
+        Value product = matmul(transposeX && x.rank() == 1 ? x.unsqueeze(0) : x, transposeY && y.rank() == 1 ? y.unsqueeze(1) : y, transposeX, transposeY);
+        return times(product, op.number("alpha", 1));
     }
 
     private static Value flatProduct(OpContext op) {
@@ -74,9 +88,16 @@ final class MatrixLowerings {
         return beta == 0 ? product : product.add(times(op.input("input"), beta));
     }
 
-    private static Value dot(Value x, Value y) {
-        x.shape().eq(y.withRank(x.rank()).shape()).require("the operands differ in shape");
-        return x.mul(y).padRank(1).reduce(ReduceOps.Reduction.SUM, -1).squeeze(-1);
+    /** Whether the file gives a result this rank, which tells if its writer still kept an axis of size 1 there. */
+    static boolean declaresRank(OpContext op, String result, int rank) {
+        return op.declared(result).stream().anyMatch(type -> type instanceof Declared.Dense dense && dense.dims().size() == rank);
+    }
+
+    private static Value dot(OpContext op) {
+        Value x = op.input("x");
+        Sizes.requireSameShape(x, op.input("y"), "the operands differ in shape");
+        Value sums = x.mul(op.input("y")).padRank(1).reduce(ReduceOps.Reduction.SUM, -1);
+        return declaresRank(op, "out", sums.rank()) ? sums : sums.squeeze(-1);
     }
 
     private static Value kron(Value x, Value y) {

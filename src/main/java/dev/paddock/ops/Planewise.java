@@ -26,6 +26,10 @@ final class Planewise {
      */
     static void linear(OpContext op, List<String> elements) {
         Map<String, List<Value>> re = run(op, op.rule(), operands(op, (slot, operand) -> operand.value()), attributes(op, elements, 0));
+        if (!op.dtype("dtype", DType.COMPLEX64).isComplex()) {
+            re.forEach((slot, planes) -> op.allResults().put(slot, planes.stream().map(Operand::of).toList()));
+            return;
+        }
         List<String> slots = elements.stream().flatMap(name -> op.rule().slot(name, op.rule().operands(), op.allOperands().keySet()).stream()).toList();
         Map<String, List<Value>> im = run(op, op.rule(),
                 operands(op, (slot, operand) -> operand.isComplex() || slots.contains(slot) ? Planes.of(operand).im() : operand.value()),

@@ -5,7 +5,6 @@ import dev.paddock.graph.Domain;
 import dev.paddock.graph.IndexOps;
 import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.graph.Value;
-import dev.paddock.program.Declared;
 import dev.paddock.tensor.DType;
 import java.util.List;
 import java.util.function.Function;
@@ -77,9 +76,7 @@ final class SolverLowerings {
         Factors factors = Factors.of(matrix(op, "x"), op.flag("pivot", true));
         factors.packed().setResult(op, "out", op.input("x").dtype());
         op.result("pivots", factors.swaps());
-        // Some releases give a single matrix's flag the shape [1].
-        boolean boxed = op.declared("infos").stream().anyMatch(type -> type instanceof Declared.Dense dense && !dense.dims().isEmpty());
-        op.result("infos", boxed ? factors.firstZero().padRank(1) : factors.firstZero());
+        op.result("infos", MatrixLowerings.declaresRank(op, "infos", 1) ? factors.firstZero().padRank(1) : factors.firstZero());
     }
 
     private static Value rowOrder(Value swaps, Value rows) {
