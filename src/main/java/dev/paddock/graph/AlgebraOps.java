@@ -29,7 +29,9 @@ public final class AlgebraOps {
         @Override
         public List<Type> infer(List<Type> in) {
             Type x = matrix(in.get(0));
-            return join(Collections.nCopies(planes, x), List.of(batch(x, rank(x)).withDType(DType.INT32), batch(x).withDType(DType.INT32)));
+            return join(
+                    Collections.nCopies(planes, x),
+                    List.of(batch(x, rank(x)).withDType(DType.INT32), batch(x).withDType(DType.INT32)));
         }
     }
 
@@ -49,7 +51,8 @@ public final class AlgebraOps {
             Type a = square(in.get(0));
             Type b = matrix(in.get(planes));
             require(!a.dim(-1).contradicts(b.dim(-2)), "%s and %s differ in their numbers of rows", a, b);
-            List<Dim> dims = join(ElementOps.broadcast(batch(a).dims(), batch(b).dims()), List.of(b.dim(-2), b.dim(-1)));
+            List<Dim> dims =
+                    join(ElementOps.broadcast(batch(a).dims(), batch(b).dims()), List.of(b.dim(-2), b.dim(-1)));
             return Collections.nCopies(planes, b.withDims(dims));
         }
     }
@@ -68,7 +71,9 @@ public final class AlgebraOps {
         public List<Type> infer(List<Type> in) {
             Type x = matrix(in.get(0));
             Dim inner = basis == Basis.FULL ? x.dim(-2) : rank(x);
-            return join(Collections.nCopies(planes, x.withDim(-2, inner)), Collections.nCopies(basis == Basis.NONE ? 0 : planes, x.withDim(-1, inner)));
+            return join(
+                    Collections.nCopies(planes, x.withDim(-2, inner)),
+                    Collections.nCopies(basis == Basis.NONE ? 0 : planes, x.withDim(-1, inner)));
         }
     }
 
@@ -79,9 +84,11 @@ public final class AlgebraOps {
             Type x = matrix(in.get(0));
             Dim rank = rank(x);
             int copies = basis == Basis.NONE ? 0 : planes;
-            return join(List.of(batch(x, rank)), join(
-                    Collections.nCopies(copies, x.withDim(-1, basis == Basis.FULL ? x.dim(-2) : rank)),
-                    Collections.nCopies(copies, x.withDim(-2, basis == Basis.FULL ? x.dim(-1) : rank))));
+            return join(
+                    List.of(batch(x, rank)),
+                    join(
+                            Collections.nCopies(copies, x.withDim(-1, basis == Basis.FULL ? x.dim(-2) : rank)),
+                            Collections.nCopies(copies, x.withDim(-2, basis == Basis.FULL ? x.dim(-1) : rank))));
         }
     }
 
@@ -131,7 +138,9 @@ public final class AlgebraOps {
     private static Dim rank(Type x) {
         Dim rows = x.dim(-2);
         Dim columns = x.dim(-1);
-        return rows.equals(columns) ? rows : rows.isKnown() ? columns.map(n -> Math.min(n, rows.value())) : Dim.unknown();
+        return rows.equals(columns)
+                ? rows
+                : rows.isKnown() ? columns.map(n -> Math.min(n, rows.value())) : Dim.unknown();
     }
 
     private static Type batch(Type x, Dim... tail) {

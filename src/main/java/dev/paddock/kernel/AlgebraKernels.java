@@ -96,8 +96,14 @@ final class AlgebraKernels {
         Tensor shape = out.get(0);
         int n = shape.dim(-2);
         for (int index = 0; index < shape.size(0, shape.rank() - 2); index++) {
-            Matrix a = Matrix.read(call.host(), call.inputs().subList(0, op.planes()), MatrixBatch.offset(call.input(0), shape, index));
-            Matrix x = Matrix.read(call.host(), call.inputs().subList(op.planes(), 2 * op.planes()), MatrixBatch.offset(call.input(op.planes()), shape, index));
+            Matrix a = Matrix.read(
+                    call.host(),
+                    call.inputs().subList(0, op.planes()),
+                    MatrixBatch.offset(call.input(0), shape, index));
+            Matrix x = Matrix.read(
+                    call.host(),
+                    call.inputs().subList(op.planes(), 2 * op.planes()),
+                    MatrixBatch.offset(call.input(op.planes()), shape, index));
             for (int done = 0; done < n; done++) {
                 call.host().checkDeadline();
                 int row = op.upper() ? n - 1 - done : done;
@@ -160,7 +166,9 @@ final class AlgebraKernels {
             Spectrum spectrum = Spectrum.singular(wide ? a.adjoint() : a, op.basis());
             write(spectrum.values(), values, index);
             if (planes > 0) {
-                (wide ? spectrum.rightAdjoint() : spectrum.leftAdjoint()).adjoint().write(u, index);
+                (wide ? spectrum.rightAdjoint() : spectrum.leftAdjoint())
+                        .adjoint()
+                        .write(u, index);
                 (wide ? spectrum.leftAdjoint() : spectrum.rightAdjoint()).write(vh, index);
             }
         });

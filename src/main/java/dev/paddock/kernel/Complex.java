@@ -22,7 +22,9 @@ record Complex(double re, double im) {
     }
 
     Complex times(Complex other) {
-        return other.im == 0 ? times(other.re) : new Complex(re * other.re - im * other.im, re * other.im + im * other.re);
+        return other.im == 0
+                ? times(other.re)
+                : new Complex(re * other.re - im * other.im, re * other.im + im * other.re);
     }
 
     Complex over(Complex other) {
@@ -40,7 +42,9 @@ record Complex(double re, double im) {
     Complex sqrt() {
         double larger = Math.sqrt((abs() + Math.abs(re)) / 2);
         double smaller = larger == 0 ? 0 : Math.abs(im) / (2 * larger);
-        return re >= 0 ? new Complex(larger, im < 0 ? -smaller : smaller) : new Complex(smaller, im < 0 ? -larger : larger);
+        return re >= 0
+                ? new Complex(larger, im < 0 ? -smaller : smaller)
+                : new Complex(smaller, im < 0 ? -larger : larger);
     }
 
     double abs() {

@@ -178,9 +178,20 @@ final class Fft {
                 int at = a + 3 * turn;
                 target.re[at] = (re[a] + re[c]) + (re[b] + re[d]);
                 target.im[at] = (im[a] + im[c]) + (im[b] + im[d]);
-                target.setProduct(at + stride, (re[a] - re[c]) + (im[b] - im[d]), (im[a] - im[c]) - (re[b] - re[d]), roots, turn);
-                target.setProduct(at + 2 * stride, (re[a] + re[c]) - (re[b] + re[d]), (im[a] + im[c]) - (im[b] + im[d]), roots, 2 * turn);
-                target.setProduct(at + 3 * stride, (re[a] - re[c]) - (im[b] - im[d]), (im[a] - im[c]) + (re[b] - re[d]), roots, 3 * turn);
+                target.setProduct(
+                        at + stride, (re[a] - re[c]) + (im[b] - im[d]), (im[a] - im[c]) - (re[b] - re[d]), roots, turn);
+                target.setProduct(
+                        at + 2 * stride,
+                        (re[a] + re[c]) - (re[b] + re[d]),
+                        (im[a] + im[c]) - (im[b] + im[d]),
+                        roots,
+                        2 * turn);
+                target.setProduct(
+                        at + 3 * stride,
+                        (re[a] - re[c]) - (im[b] - im[d]),
+                        (im[a] - im[c]) + (re[b] - re[d]),
+                        roots,
+                        3 * turn);
             }
         }
     }

@@ -31,7 +31,8 @@ final class Matrix {
 
     /** A copy of the matrix that starts at {@code offset} in float64 tensors, one for each plane. */
     static Matrix read(Host host, List<Tensor> source, int offset) {
-        Matrix matrix = new Matrix(host, source.size(), source.get(0).dim(-2), source.get(0).dim(-1));
+        Matrix matrix = new Matrix(
+                host, source.size(), source.get(0).dim(-2), source.get(0).dim(-1));
         for (int p = 0; p < source.size(); p++) {
             System.arraycopy(source.get(p).array(), offset, matrix.planes[p], 0, matrix.rows * matrix.columns);
         }
@@ -181,7 +182,8 @@ final class Matrix {
     Complex dot(int row, int column, Matrix vector) {
         int at = row * columns + column;
         return isComplex()
-                ? new Complex(dot(0, at, vector, 0) + dot(1, at, vector, 1), dot(1, at, vector, 0) - dot(0, at, vector, 1))
+                ? new Complex(
+                        dot(0, at, vector, 0) + dot(1, at, vector, 1), dot(1, at, vector, 0) - dot(0, at, vector, 1))
                 : Complex.of(dot(0, at, vector, 0));
     }
 

@@ -73,18 +73,23 @@ final class RandomKernels {
     }
 
     private static void sample(RandomOps.Sample op, Call call) {
-        RandomDataGenerator random = new RandomDataGenerator(generator(op.seed()).nextLong());
+        RandomDataGenerator random =
+                new RandomDataGenerator(generator(op.seed()).nextLong());
         Tensor out = call.blankOutput();
         repeat(call, out.size(), i -> {
             double parameter = call.input(0).getDouble(i);
             if (!(parameter >= 0 && Double.isFinite(parameter))) {
                 throw new OperandException("the distribution's parameter %s is negative or not finite", parameter);
             }
-            out.setDouble(i, switch (op.law()) {
-                case GAMMA -> parameter == 0 ? 0 : random.nextGamma(parameter, 1);
-                case POISSON -> poisson(random, parameter);
-                case BINOMIAL -> binomial(random, Math.floor(parameter), call.input(1).getDouble(i));
-            });
+            out.setDouble(
+                    i,
+                    switch (op.law()) {
+                        case GAMMA -> parameter == 0 ? 0 : random.nextGamma(parameter, 1);
+                        case POISSON -> poisson(random, parameter);
+                        case BINOMIAL ->
+                            binomial(
+                                    random, Math.floor(parameter), call.input(1).getDouble(i));
+                    });
         });
     }
 
@@ -136,12 +141,17 @@ final class RandomKernels {
         double[] sums = (double[]) call.blank(DType.FLOAT64, 2, classes).array();
         for (int row = 0; row < rows; row++) {
             for (int node = 2 * classes - 1; node > 0; node--) {
-                sums[node] = node >= classes ? weights.getDouble(row * classes + node - classes) : sums[2 * node] + sums[2 * node + 1];
+                sums[node] = node >= classes
+                        ? weights.getDouble(row * classes + node - classes)
+                        : sums[2 * node] + sums[2 * node + 1];
                 require(sums[node] >= 0 && Double.isFinite(sums[node]), "a weight is negative or not finite");
             }
             RandomGenerator random = seededRows ? new Twister(call.input(2).getLong(row)) : shared;
             int first = row * draws;
-            repeat(call, draws, i -> out.setLong(first + i, draw(sums, classes, random.nextDouble(), op.replacement())));
+            repeat(
+                    call,
+                    draws,
+                    i -> out.setLong(first + i, draw(sums, classes, random.nextDouble(), op.replacement())));
         }
     }
 

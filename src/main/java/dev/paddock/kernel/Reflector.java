@@ -70,7 +70,8 @@ record Reflector(int start, Matrix adjoint, Complex tau, double beta) {
     /** Replaces M by M H, from a row on. */
     void follow(Matrix matrix, int fromRow) {
         for (int row = fromRow; row < matrix.rows; row++) {
-            matrix.addVector(row, start, matrix.dot(row, start, adjoint).times(tau).times(-1), adjoint);
+            matrix.addVector(
+                    row, start, matrix.dot(row, start, adjoint).times(tau).times(-1), adjoint);
         }
     }
 }

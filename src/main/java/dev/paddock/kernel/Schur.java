@@ -97,7 +97,12 @@ final class Schur {
                         : form.get(first, first).plus(form.get(last, last)).minus(values[last]);
             } else {
                 double stir = 0.75 * form.get(last, last - 1).taxicab();
-                step(first, last, steps % PATIENCE == 0 ? form.get(last, last).plus(new Complex(stir, stir)) : nearerEigenvalue(last));
+                step(
+                        first,
+                        last,
+                        steps % PATIENCE == 0
+                                ? form.get(last, last).plus(new Complex(stir, stir))
+                                : nearerEigenvalue(last));
                 continue;
             }
             last = first - 1;
@@ -107,8 +112,10 @@ final class Schur {
 
     /** Whether the element left of the diagonal is negligible: beside its neighbours or, once stuck, the whole matrix. */
     private boolean splitsAbove(int row, int steps) {
-        double neighbours = form.get(row - 1, row - 1).taxicab() + form.get(row, row).taxicab();
-        boolean splits = form.get(row, row - 1).taxicab() <= EPSILON * (neighbours == 0 || steps > 3 * PATIENCE ? Math.max(neighbours, 1) : neighbours);
+        double neighbours =
+                form.get(row - 1, row - 1).taxicab() + form.get(row, row).taxicab();
+        boolean splits = form.get(row, row - 1).taxicab()
+                <= EPSILON * (neighbours == 0 || steps > 3 * PATIENCE ? Math.max(neighbours, 1) : neighbours);
         if (splits) {
             form.set(row, row - 1, Complex.ZERO);
         }
@@ -132,13 +139,15 @@ final class Schur {
         List<Complex> start = form.isComplex()
                 ? List.of(top, below)
                 : List.of(
-                        Complex.of(top.times(top.conjugate()).re() + form.get(first, first + 1).re() * below.re()),
+                        Complex.of(top.times(top.conjugate()).re()
+                                + form.get(first, first + 1).re() * below.re()),
                         below.times(top.re() + form.get(first + 1, first + 1).re() - shift.re()),
                         below.times(form.get(first + 2, first + 1)));
         Reflector opening = Reflector.of(form, first, start.size(), start::get);
         opening.adjointTimes(form, first);
         for (int k = first; k < last; k++) {
-            Reflector reflector = k == first ? opening : Reflector.clearColumn(form, k, k - 1, Math.min(start.size(), last - k + 1));
+            Reflector reflector =
+                    k == first ? opening : Reflector.clearColumn(form, k, k - 1, Math.min(start.size(), last - k + 1));
             reflector.follow(form, 0);
             reflector.follow(basis, 0);
         }

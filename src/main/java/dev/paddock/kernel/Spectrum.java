@@ -28,7 +28,11 @@ final class Spectrum {
         this.beside = beside;
         this.left = left;
         this.right = right;
-        negligible = Math.ulp(1.0) * IntStream.range(0, diagonal.length).mapToDouble(i -> Math.abs(diagonal[i]) + Math.abs(beside[i])).max().orElse(0);
+        negligible = Math.ulp(1.0)
+                * IntStream.range(0, diagonal.length)
+                        .mapToDouble(i -> Math.abs(diagonal[i]) + Math.abs(beside[i]))
+                        .max()
+                        .orElse(0);
     }
 
     double[] values() {
@@ -58,15 +62,19 @@ final class Spectrum {
             lefts.add(Reflector.clearColumn(a, k, k, a.rows - k));
             diagonal[k] = lefts.get(k).beta();
             if (k + 1 < n) {
-                rights.add(Reflector.of(a, k + 1, n - k - 1, i -> a.get(row, row + 1 + i).conjugate()));
+                rights.add(Reflector.of(
+                        a, k + 1, n - k - 1, i -> a.get(row, row + 1 + i).conjugate()));
                 rights.get(k).follow(a, k + 1);
                 above[k] = rights.get(k).beta();
             }
         }
         Spectrum spectrum = basis == AlgebraOps.Basis.NONE
                 ? new Spectrum(diagonal, above, a.zeros(n, 0), a.zeros(n, 0))
-                : new Spectrum(diagonal, above,
-                        Reflector.product(lefts, a, a.rows, basis == AlgebraOps.Basis.FULL ? a.rows : n).adjoint(),
+                : new Spectrum(
+                        diagonal,
+                        above,
+                        Reflector.product(lefts, a, a.rows, basis == AlgebraOps.Basis.FULL ? a.rows : n)
+                                .adjoint(),
                         Reflector.product(rights, a, n, n).adjoint());
         spectrum.converge(true);
         for (int k = 0; k < n; k++) {
@@ -86,9 +94,16 @@ final class Spectrum {
         }
         double scale = a.normalise();
         List<Reflector> reflectors = Schur.toHessenberg(a);
-        double[] diagonal = IntStream.range(0, n).mapToDouble(i -> a.get(i, i).re()).toArray();
-        double[] below = IntStream.range(0, n).mapToDouble(i -> i + 1 < n ? a.get(i + 1, i).re() : 0).toArray();
-        Spectrum spectrum = new Spectrum(diagonal, below, vectors ? Reflector.product(reflectors, a, n, n).adjoint() : a.zeros(n, 0), a.zeros(n, 0));
+        double[] diagonal =
+                IntStream.range(0, n).mapToDouble(i -> a.get(i, i).re()).toArray();
+        double[] below = IntStream.range(0, n)
+                .mapToDouble(i -> i + 1 < n ? a.get(i + 1, i).re() : 0)
+                .toArray();
+        Spectrum spectrum = new Spectrum(
+                diagonal,
+                below,
+                vectors ? Reflector.product(reflectors, a, n, n).adjoint() : a.zeros(n, 0),
+                a.zeros(n, 0));
         spectrum.converge(false);
         return spectrum.finish(scale, false);
     }
@@ -169,7 +184,8 @@ final class Spectrum {
         double outer = last - 1 > first ? beside[last - 2] : 0;
         double upper = diagonal[last - 1];
         double corner = beside[last - 1];
-        double shift = shift(upper * upper + outer * outer, upper * corner, diagonal[last] * diagonal[last] + corner * corner);
+        double shift =
+                shift(upper * upper + outer * outer, upper * corner, diagonal[last] * diagonal[last] + corner * corner);
         rotation(diagonal[first] * diagonal[first] - shift, diagonal[first] * beside[first]);
         for (int k = first; k < last; k++) {
             right.rotateRows(k, k + 1, cos, sin);

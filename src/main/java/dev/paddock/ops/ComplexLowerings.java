@@ -12,26 +12,94 @@ import java.util.function.Function;
 final class ComplexLowerings {
     /** Each name is followed by the operands and attributes that hold elements; see {@link Planewise#linear}. */
     private static final List<String> LINEAR = List.of(
-            "full value", "full_with_tensor value", "full_like value", "full_batch_size_like value", "fill value", "empty", "empty_like", "zeros", "zeros_like",
-            "assign_value values fp32_values fp64_values", "meshgrid", "tril", "triu", "tril_triu", "diag padding_value", "diag_embed", "diagonal", "trace",
-            "fill_diagonal value", "fill_diagonal_tensor y", "frame", "overlap_add",
-            "reshape", "view_shape", "flatten", "squeeze", "unsqueeze", "transpose", "flip", "reverse", "roll", "concat", "stack", "split", "split_with_num",
-            "unbind", "unstack", "expand", "expand_as x", "broadcast_tensors", "tile", "repeat_interleave", "repeat_interleave_with_tensor_index",
-            "crop", "as_strided", "tensor_unfold",
+            "full value",
+            "full_with_tensor value",
+            "full_like value",
+            "full_batch_size_like value",
+            "fill value",
+            "empty",
+            "empty_like",
+            "zeros",
+            "zeros_like",
+            "assign_value values fp32_values fp64_values",
+            "meshgrid",
+            "tril",
+            "triu",
+            "tril_triu",
+            "diag padding_value",
+            "diag_embed",
+            "diagonal",
+            "trace",
+            "fill_diagonal value",
+            "fill_diagonal_tensor y",
+            "frame",
+            "overlap_add",
+            "reshape",
+            "view_shape",
+            "flatten",
+            "squeeze",
+            "unsqueeze",
+            "transpose",
+            "flip",
+            "reverse",
+            "roll",
+            "concat",
+            "stack",
+            "split",
+            "split_with_num",
+            "unbind",
+            "unstack",
+            "expand",
+            "expand_as x",
+            "broadcast_tensors",
+            "tile",
+            "repeat_interleave",
+            "repeat_interleave_with_tensor_index",
+            "crop",
+            "as_strided",
+            "tensor_unfold",
             "fold",
-            "embedding", "gather", "gather_nd", "index_select", "index_sample", "take_along_axis", "masked_select", "multiplex",
-            "scatter updates", "scatter_nd_add updates", "index_add add_value", "index_put value", "masked_fill value", "where x y",
-            "add x y", "subtract x y", "add_n inputs", "round", "sum x", "nansum", "mean", "mean_all", "reduce_as", "cumsum x");
+            "embedding",
+            "gather",
+            "gather_nd",
+            "index_select",
+            "index_sample",
+            "take_along_axis",
+            "masked_select",
+            "multiplex",
+            "scatter updates",
+            "scatter_nd_add updates",
+            "index_add add_value",
+            "index_put value",
+            "masked_fill value",
+            "where x y",
+            "add x y",
+            "subtract x y",
+            "add_n inputs",
+            "round",
+            "sum x",
+            "nansum",
+            "mean",
+            "mean_all",
+            "reduce_as",
+            "cumsum x");
 
     private ComplexLowerings() {}
 
     static void register(Lowerings table) {
         table.addAnyType("complex real imag", ComplexLowerings::complex).legacy("complex real=X imag=Y");
         table.addAnyType("as_complex x", ComplexLowerings::asComplex).legacy();
-        table.addAnyType("as_real x", op -> op.result("out", op.builder().stack(x(op).toComplex().list(), -1))).legacy();
+        table.addAnyType(
+                        "as_real x",
+                        op -> op.result(
+                                "out", op.builder().stack(x(op).toComplex().list(), -1)))
+                .legacy();
         table.addAnyType("real x", op -> op.result("out", x(op).re())).legacy();
         table.addAnyType("imag x", op -> op.result("out", x(op).im())).legacy();
-        table.addAnyType("conj x", op -> x(op).conjugate().setResult(op, "out", x(op).re().dtype())).legacy();
+        table.addAnyType(
+                        "conj x",
+                        op -> x(op).conjugate().setResult(op, "out", x(op).re().dtype()))
+                .legacy();
         table.addAnyType("angle x", ComplexLowerings::angle).legacy();
         table.complex("assign", op -> op.rule().lowering().accept(op));
         table.complex("cast", ComplexLowerings::cast);
@@ -48,10 +116,24 @@ final class ComplexLowerings {
         }
         standingIn(table, Planes::re, "shape", "shape64", "numel", "is_empty");
         standingIn(table, Planes::abs, "abs", "p_norm", "frobenius_norm");
-        standingIn(table, z -> z.isZero().not(), "all", "any", "nonzero", "logical_and", "logical_or", "logical_xor", "logical_not");
+        standingIn(
+                table,
+                z -> z.isZero().not(),
+                "all",
+                "any",
+                "nonzero",
+                "logical_and",
+                "logical_or",
+                "logical_xor",
+                "logical_not");
         table.complex("isnan", op -> op.result("out", isNan(x(op))));
-        table.complex("isinf", op -> op.result("out", LogicLowerings.isInfinite(x(op).re()).or(LogicLowerings.isInfinite(x(op).im()))));
-        table.complex("isfinite", op -> op.result("out", LogicLowerings.isFinite(x(op).re()).and(LogicLowerings.isFinite(x(op).im()))));
+        table.complex(
+                "isinf",
+                op -> op.result(
+                        "out", LogicLowerings.isInfinite(x(op).re()).or(LogicLowerings.isInfinite(x(op).im()))));
+        table.complex(
+                "isfinite",
+                op -> op.result("out", LogicLowerings.isFinite(x(op).re()).and(LogicLowerings.isFinite(x(op).im()))));
         compare(table, "equal", ComplexLowerings::equal);
         compare(table, "not_equal", (x, y) -> equal(x, y).not());
         compare(table, "less_than", ComplexLowerings::less);
@@ -64,7 +146,8 @@ final class ComplexLowerings {
 
     private static void standingIn(Lowerings table, Function<Planes, Value> standIn, String... names) {
         for (String name : names) {
-            table.complex(name, op -> op.result(op.rule().results().get(0), Planewise.standingIn(op, op.rule(), standIn)));
+            table.complex(
+                    name, op -> op.result(op.rule().results().get(0), Planewise.standingIn(op, op.rule(), standIn)));
         }
     }
 
@@ -100,12 +183,19 @@ final class ComplexLowerings {
 
     private static void angle(OpContext op) {
         Value re = x(op).re();
-        op.result("out", x(op).isComplex() ? x(op).angle() : LogicLowerings.isNan(re).select(re, re.lt(0).cast(re.dtype()).mul(Math.PI)));
+        op.result(
+                "out",
+                x(op).isComplex()
+                        ? x(op).angle()
+                        : LogicLowerings.isNan(re)
+                                .select(re, re.lt(0).cast(re.dtype()).mul(Math.PI)));
     }
 
     private static void ones(OpContext op) {
         Planes ones = Planes.real(Planewise.standingIn(op, op.rule(), Planes::re));
-        (op.dtype("dtype", DType.COMPLEX64).isComplex() ? ones.toComplex() : ones).setResult(op, "out", CreationLowerings.elementType(op, ones.re().dtype()));
+        (op.dtype("dtype", DType.COMPLEX64).isComplex() ? ones.toComplex() : ones)
+                .setResult(
+                        op, "out", CreationLowerings.elementType(op, ones.re().dtype()));
     }
 
     private static void cast(OpContext op) {
@@ -113,7 +203,9 @@ final class ComplexLowerings {
         if (dtype.isComplex()) {
             x(op).toComplex().setResult(op, "out", DTypes.real(dtype));
         } else {
-            op.result("out", dtype == DType.BOOL ? x(op).isZero().not() : x(op).re().cast(dtype));
+            op.result(
+                    "out",
+                    dtype == DType.BOOL ? x(op).isZero().not() : x(op).re().cast(dtype));
         }
     }
 
@@ -132,7 +224,9 @@ final class ComplexLowerings {
 
     private static Value isClose(OpContext op) {
         return onPair(op, (x, y) -> {
-            Value allowed = y.abs().mul(LogicLowerings.tolerance(op, "rtol", 1e-5)).add(LogicLowerings.tolerance(op, "atol", 1e-8));
+            Value allowed = y.abs()
+                    .mul(LogicLowerings.tolerance(op, "rtol", 1e-5))
+                    .add(LogicLowerings.tolerance(op, "atol", 1e-8));
             Value close = equal(x, y).or(x.add(y.mul(-1)).abs().le(allowed).and(LogicLowerings.isFinite(allowed)));
             return op.flag("equal_nan", false) ? close.or(isNan(x).and(isNan(y))) : close;
         });

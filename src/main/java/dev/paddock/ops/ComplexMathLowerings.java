@@ -44,7 +44,12 @@ final class ComplexMathLowerings {
         unary(table, "sigmoid", ComplexMathLowerings::sigmoid);
         unary(table, "silu", z -> z.mul(sigmoid(z)));
         unary(table, "logsigmoid", ComplexMathLowerings::logSigmoid);
-        unary(table, "hardswish", z -> z.mul(z.mul(1.0 / 6).add(0.5).where(z.re().abs().lt(3), Planes.real(z.re().gt(0).cast(DType.FLOAT64)))));
+        unary(
+                table,
+                "hardswish",
+                z -> z.mul(z.mul(1.0 / 6)
+                        .add(0.5)
+                        .where(z.re().abs().lt(3), Planes.real(z.re().gt(0).cast(DType.FLOAT64)))));
         unary(table, "softsign", z -> z.div(Planes.real(z.abs().add(1))));
         unary(table, "softplus", ComplexMathLowerings::softplus);
         unary(table, "stanh", (op, z) -> tanh(z.mul(op.number("scale_a", 0.67))).mul(op.number("scale_b", 1.7159)));
@@ -57,11 +62,17 @@ final class ComplexMathLowerings {
     }
 
     private static void unary(Lowerings table, String name, BiFunction<OpContext, Planes, Planes> formula) {
-        table.complex(name, op -> formula.apply(op, Planes.of(op, "x").cast(DType.FLOAT64).toComplex()).setResult(op, "out", DTypes.widened(op.input("x")).dtype()));
+        table.complex(
+                name,
+                op -> formula.apply(op, Planes.of(op, "x").cast(DType.FLOAT64).toComplex())
+                        .setResult(op, "out", DTypes.widened(op.input("x")).dtype()));
     }
 
     private static void binary(Lowerings table, String name, BinaryOperator<Planes> formula) {
-        table.complex(name, op -> ComplexLowerings.onPair(op, formula).setResult(op, "out", ArithmeticLowerings.promoted(op.input("x"), op.input("y"))));
+        table.complex(
+                name,
+                op -> ComplexLowerings.onPair(op, formula)
+                        .setResult(op, "out", ArithmeticLowerings.promoted(op.input("x"), op.input("y"))));
     }
 
     /** From a tensor or an attribute. */
@@ -76,20 +87,27 @@ final class ComplexMathLowerings {
     private static Planes scale(OpContext op, Planes z) {
         Planes factor = number(op, "scale", 1);
         Planes bias = number(op, "bias", 0);
-        return op.flag("bias_after_scale", true) ? z.mul(factor).add(bias) : z.add(bias).mul(factor);
+        return op.flag("bias_after_scale", true)
+                ? z.mul(factor).add(bias)
+                : z.add(bias).mul(factor);
     }
 
     private static Planes power(Planes base, Planes exponent) {
         Planes ofZero = Planes.real(exponent.isZero().cast(DType.FLOAT64));
-        return ofZero.where(base.isZero().and(exponent.re().ge(0)), base.log().mul(exponent).exp());
+        return ofZero.where(
+                base.isZero().and(exponent.re().ge(0)), base.log().mul(exponent).exp());
     }
 
     private static Planes sinh(Planes z) {
-        return new Planes(z.re().map(UnaryFn.SINH).mul(z.im().map(UnaryFn.COS)), z.re().map(UnaryFn.COSH).mul(z.im().map(UnaryFn.SIN)));
+        return new Planes(
+                z.re().map(UnaryFn.SINH).mul(z.im().map(UnaryFn.COS)),
+                z.re().map(UnaryFn.COSH).mul(z.im().map(UnaryFn.SIN)));
     }
 
     private static Planes cosh(Planes z) {
-        return new Planes(z.re().map(UnaryFn.COSH).mul(z.im().map(UnaryFn.COS)), z.re().map(UnaryFn.SINH).mul(z.im().map(UnaryFn.SIN)));
+        return new Planes(
+                z.re().map(UnaryFn.COSH).mul(z.im().map(UnaryFn.COS)),
+                z.re().map(UnaryFn.SINH).mul(z.im().map(UnaryFn.SIN)));
     }
 
     /** By the addition formula, in which nothing overflows. */
@@ -103,7 +121,9 @@ final class ComplexMathLowerings {
     private static Planes asin(Planes z) {
         Planes below = z.mul(-1).add(1).sqrt();
         Planes above = z.add(1).sqrt();
-        return new Planes(z.re().map(BinaryFn.ATAN2, below.mul(above).re()), below.conjugate().mul(above).im().map(UnaryFn.ASINH));
+        return new Planes(
+                z.re().map(BinaryFn.ATAN2, below.mul(above).re()),
+                below.conjugate().mul(above).im().map(UnaryFn.ASINH));
     }
 
     private static Planes atanh(Planes z) {
@@ -117,25 +137,36 @@ final class ComplexMathLowerings {
     /** Left of the imaginary axis, earlier releases keep to the branch that runs along z itself. */
     private static Planes logSigmoid(OpContext op, Planes z) {
         Planes principal = sigmoid(z).log();
-        return UnaryLowerings.isRecent(op.dialect()) ? principal : z.add(sigmoid(z.mul(-1)).log()).where(z.re().lt(0), principal);
+        return UnaryLowerings.isRecent(op.dialect())
+                ? principal
+                : z.add(sigmoid(z.mul(-1)).log()).where(z.re().lt(0), principal);
     }
 
     private static Planes softplus(OpContext op, Planes z) {
         double beta = op.number("beta", 1);
-        return z.where(z.re().mul(beta).gt(op.number("threshold", 20)), z.mul(beta).exp().add(1).log().mul(1 / beta));
+        return z.where(
+                z.re().mul(beta).gt(op.number("threshold", 20)),
+                z.mul(beta).exp().add(1).log().mul(1 / beta));
     }
 
     /** Lengths multiply and angles add, along the same axes. */
     private static Planes product(OpContext op, Planes z) {
-        Rule sum = Lowerings.TABLE.find(op.dialect(), op.dialect().isPir() ? "sum" : "reduce_sum").orElseThrow();
+        Rule sum = Lowerings.TABLE
+                .find(op.dialect(), op.dialect().isPir() ? "sum" : "reduce_sum")
+                .orElseThrow();
         return Planes.polar(
-                Planewise.standingIn(op, op.rule(), same -> z.abs()),
-                Planewise.standingIn(op, sum, same -> z.angle()));
+                Planewise.standingIn(op, op.rule(), same -> z.abs()), Planewise.standingIn(op, sum, same -> z.angle()));
     }
 
     private static Planes runningProduct(OpContext op, Planes z) {
         Value angles = z.angle().padRank(1);
-        ReduceOps.Scan sum = new ReduceOps.Scan(ReduceOps.Running.SUM, angles.axis(op.integer("dim", 0)), op.flag("exclusive", false), op.flag("reverse", false));
-        return Planes.polar(Planewise.standingIn(op, op.rule(), same -> z.abs()), angles.apply(sum).reshape(z.re().shape()));
+        ReduceOps.Scan sum = new ReduceOps.Scan(
+                ReduceOps.Running.SUM,
+                angles.axis(op.integer("dim", 0)),
+                op.flag("exclusive", false),
+                op.flag("reverse", false));
+        return Planes.polar(
+                Planewise.standingIn(op, op.rule(), same -> z.abs()),
+                angles.apply(sum).reshape(z.re().shape()));
     }
 }

@@ -18,34 +18,52 @@ import java.util.stream.IntStream;
 
 /** Operators that make a tensor from attributes and sizes. */
 final class CreationLowerings {
-    private static final List<String> VALUE_LISTS = List.of("values", "fp32_values", "fp64_values", "int32_values", "int64_values", "bool_values", "value");
+    private static final List<String> VALUE_LISTS =
+            List.of("values", "fp32_values", "fp64_values", "int32_values", "int64_values", "bool_values", "value");
 
     private CreationLowerings() {}
 
     static void register(Lowerings table) {
-        table.add("full output", CreationLowerings::full).legacy("fill_constant shape=ShapeTensor|ShapeTensorList value=ValueTensor");
+        table.add("full output", CreationLowerings::full)
+                .legacy("fill_constant shape=ShapeTensor|ShapeTensorList value=ValueTensor");
         table.add("full_with_tensor value shape", CreationLowerings::full);
         table.add("empty shape", CreationLowerings::full).legacy("empty shape=ShapeTensor|ShapeTensorList");
         table.add("zeros shape", CreationLowerings::full);
-        table.add("ones shape", op -> op.scalar("value", elementType(op, DType.FLOAT32), 1).broadcast(op.vector("shape")));
+        table.add(
+                "ones shape",
+                op -> op.scalar("value", elementType(op, DType.FLOAT32), 1).broadcast(op.vector("shape")));
         table.add("full_int_array", op -> op.vector("value").cast(op.dtype("dtype", DType.INT64)));
-        table.add("full_like x value", CreationLowerings::fullLike).legacy("fill_any_like", "fill_zeros_like", "fill_zeros_like2");
+        table.add("full_like x value", CreationLowerings::fullLike)
+                .legacy("fill_any_like", "fill_zeros_like", "fill_zeros_like2");
         table.add("empty_like x", CreationLowerings::fullLike);
         table.add("zeros_like x", CreationLowerings::fullLike);
-        table.add("ones_like x", op -> op.scalar("value", elementType(op, op.input("x").dtype()), 1).broadcast(op.input("x").shape()));
+        table.add(
+                "ones_like x",
+                op -> op.scalar("value", elementType(op, op.input("x").dtype()), 1)
+                        .broadcast(op.input("x").shape()));
         table.add("fill x value", CreationLowerings::fullLike).legacy("fill_any value=value_float");
-        table.add("full_batch_size_like input", op -> fill(op, DType.FLOAT32).broadcast(batchShape(op))).legacy("fill_constant_batch_size_like");
-        table.add("assign_value output", op -> listed(op, 0, elementType(op, DType.FLOAT32))).legacy("assign_value", "fill");
+        table.add("full_batch_size_like input", op -> fill(op, DType.FLOAT32).broadcast(batchShape(op)))
+                .legacy("fill_constant_batch_size_like");
+        table.add("assign_value output", op -> listed(op, 0, elementType(op, DType.FLOAT32)))
+                .legacy("assign_value", "fill");
 
         table.add("arange start end step", op -> range(op, false)).legacy("range");
         table.add("range_v2 start end step", op -> range(op, true));
-        table.add("linspace start stop number", op -> spaced(op).cast(op.dtype("dtype", op.input("start").dtype()))).legacy("linspace number=Num");
-        table.add("logspace start stop number base", CreationLowerings::logspace).legacy("logspace number=Num");
+        table.add(
+                        "linspace start stop number",
+                        op -> spaced(op)
+                                .cast(op.dtype("dtype", op.input("start").dtype())))
+                .legacy("linspace number=Num");
+        table.add("logspace start stop number base", CreationLowerings::logspace)
+                .legacy("logspace number=Num");
         table.add("eye num_rows num_columns", CreationLowerings::eye).legacy();
         table.addMany("meshgrid inputs", CreationLowerings::meshgrid).legacy("meshgrid inputs=X");
-        table.add("one_hot x num_classes", op -> oneHot(op, op.input("x"))).legacy("one_hot_v2 num_classes=depth_tensor|depth");
-        table.old("one_hot_v1 x num_classes", op -> oneHot(op, op.input("x").squeeze(-1))).legacy("one_hot num_classes=depth_tensor|depth");
-        table.add("sequence_mask x max_len -> y", CreationLowerings::sequenceMask).legacy("sequence_mask max_len=MaxLenTensor|maxlen");
+        table.add("one_hot x num_classes", op -> oneHot(op, op.input("x")))
+                .legacy("one_hot_v2 num_classes=depth_tensor|depth");
+        table.old("one_hot_v1 x num_classes", op -> oneHot(op, op.input("x").squeeze(-1)))
+                .legacy("one_hot num_classes=depth_tensor|depth");
+        table.add("sequence_mask x max_len -> y", CreationLowerings::sequenceMask)
+                .legacy("sequence_mask max_len=MaxLenTensor|maxlen");
     }
 
     /** The type asked for, or that of its parts if it is complex. */
@@ -71,7 +89,11 @@ final class CreationLowerings {
         try {
             return !dtype.isFloat() && text.matches("-?\\d+")
                     ? op.builder().scalar(dtype, Long.parseLong(text))
-                    : op.builder().scalar(dtype, Double.parseDouble(text.replace("inf", "Infinity").replace("nan", "NaN")));
+                    : op.builder()
+                            .scalar(
+                                    dtype,
+                                    Double.parseDouble(
+                                            text.replace("inf", "Infinity").replace("nan", "NaN")));
         } catch (NumberFormatException notANumber) {
             throw op.unsupported("with the value '" + text + "'");
         }
@@ -81,10 +103,13 @@ final class CreationLowerings {
     static Value batchShape(OpContext op) {
         Operand input = op.operand("input");
         int source = op.integer("input_dim_idx", 0);
-        List<Object> sizes = new ArrayList<>(Arrays.stream(op.longs("shape")).boxed().toList());
-        sizes.set(op.integer("output_dim_idx", 0), source == 0 && !input.lod().isEmpty()
-                ? input.lod().get(input.lod().size() - 1).size(0).sub(1)
-                : input.value().shape().at(0, source));
+        List<Object> sizes =
+                new ArrayList<>(Arrays.stream(op.longs("shape")).boxed().toList());
+        sizes.set(
+                op.integer("output_dim_idx", 0),
+                source == 0 && !input.lod().isEmpty()
+                        ? input.lod().get(input.lod().size() - 1).size(0).sub(1)
+                        : input.value().shape().at(0, source));
         op.dropLod();
         return op.builder().vector(sizes);
     }
@@ -109,7 +134,8 @@ final class CreationLowerings {
                 tensor.setLong(i, element.equals(true) ? 1 : 0);
             }
         }
-        Type shaped = new ShapeOps.Reshape(false).inferOne(List.of(Type.of(tensor), op.vector("shape").type()));
+        Type shaped = new ShapeOps.Reshape(false)
+                .inferOne(List.of(Type.of(tensor), op.vector("shape").type()));
         return op.builder().constant(tensor.reshape(shaped.shape()));
     }
 
@@ -121,14 +147,20 @@ final class CreationLowerings {
         Value end = op.scalar("end", exact, 0);
         Value step = op.scalar("step", exact, 1);
         List<Dim> known = end.type().contents();
-        if (!inclusive && isConstant(start, 0) && isConstant(step, 1) && known != null && known.get(0).isSize()) {
+        if (!inclusive
+                && isConstant(start, 0)
+                && isConstant(step, 1)
+                && known != null
+                && known.get(0).isSize()) {
             return op.builder().iota(end).cast(dtype); // Its length stays provably equal to the size that it came from.
         }
         step.ne(0).require("the step is 0");
         Value span = end.sub(start);
         Value count = inclusive
                 ? (real ? span.div(step).floor() : span.floorDiv(step)).add(1)
-                : real ? span.div(step).map(UnaryFn.CEIL) : span.neg().floorDiv(step).neg();
+                : real
+                        ? span.div(step).map(UnaryFn.CEIL)
+                        : span.neg().floorDiv(step).neg();
         return op.builder().iota(count.max(0)).cast(exact).mul(step).add(start).cast(dtype);
     }
 
@@ -145,25 +177,39 @@ final class CreationLowerings {
         Value index = op.builder().iota(number).cast(DType.FLOAT64);
         Value count = number.cast(DType.FLOAT64);
         Value step = stop.sub(start).div(count.sub(1).max(1));
-        return index.lt(count.div(2).floor().max(1)).select(start.add(step.mul(index)), stop.sub(step.mul(count.sub(index).sub(1))));
+        return index.lt(count.div(2).floor().max(1))
+                .select(
+                        start.add(step.mul(index)),
+                        stop.sub(step.mul(count.sub(index).sub(1))));
     }
 
     private static Value logspace(OpContext op) {
         DType dtype = op.dtype("dtype", op.input("start").dtype());
-        return op.scalar("base", dtype, 10).cast(DType.FLOAT64).map(BinaryFn.POW, spaced(op)).cast(dtype);
+        return op.scalar("base", dtype, 10)
+                .cast(DType.FLOAT64)
+                .map(BinaryFn.POW, spaced(op))
+                .cast(dtype);
     }
 
     private static Value eye(OpContext op) {
         Value rows = op.scalar("num_rows", DType.INT64, 0);
         Value columns = op.scalar("num_columns", DType.INT64, -1);
-        Value width = columns.isConstant() ? (isConstant(columns, -1) ? rows : columns) : columns.eq(-1).select(rows, columns);
+        Value width = columns.isConstant()
+                ? (isConstant(columns, -1) ? rows : columns)
+                : columns.eq(-1).select(rows, columns);
         return DiagonalLowerings.offsets(rows, width).eq(0).cast(elementType(op, DType.FLOAT32));
     }
 
     private static void meshgrid(OpContext op) {
-        List<Value> axes = op.inputs("inputs").stream().map(axis -> axis.padRank(1).withRank(1)).toList();
+        List<Value> axes = op.inputs("inputs").stream()
+                .map(axis -> axis.padRank(1).withRank(1))
+                .toList();
         Value shape = op.builder().vector(axes.stream().map(Value::shape).toList());
-        op.results("out", IntStream.range(0, axes.size()).mapToObj(i -> axes.get(i).alignAt(i, axes.size()).broadcast(shape)).toList());
+        op.results(
+                "out",
+                IntStream.range(0, axes.size())
+                        .mapToObj(i -> axes.get(i).alignAt(i, axes.size()).broadcast(shape))
+                        .toList());
     }
 
     private static Value oneHot(OpContext op, Value x) {
@@ -179,12 +225,17 @@ final class CreationLowerings {
     private static Value sequenceMask(OpContext op) {
         Value x = op.input("x");
         Value asked = op.scalar("max_len", DType.INT64, -1);
-        Value width = op.builder().branch(
+        Value width = op.builder()
+                .branch(
                         asked.lt(0),
                         () -> List.of(op.builder().vector(x, 0).reduceAll(ReduceOps.Reduction.MAX)),
                         () -> List.of(asked))
                 .get(0);
         Value lengths = x.dtype().isFloat() ? x : x.cast(DType.INT64);
-        return op.builder().iota(width).cast(lengths.dtype()).lt(lengths.unsqueeze(-1)).cast(op.dtype("out_dtype", DType.INT64));
+        return op.builder()
+                .iota(width)
+                .cast(lengths.dtype())
+                .lt(lengths.unsqueeze(-1))
+                .cast(op.dtype("out_dtype", DType.INT64));
     }
 }

@@ -29,7 +29,9 @@ final class DTypes {
     }
 
     static Optional<DType> of(Object attribute) {
-        return attribute instanceof Long code ? Optional.ofNullable(BY_CODE.get(code)) : DType.named(attribute.toString());
+        return attribute instanceof Long code
+                ? Optional.ofNullable(BY_CODE.get(code))
+                : DType.named(attribute.toString());
     }
 
     /** The type of a complex type's parts; any other type itself. */

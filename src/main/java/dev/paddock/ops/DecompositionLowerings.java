@@ -17,15 +17,25 @@ final class DecompositionLowerings {
         table.addAnyType("qr x -> q r", DecompositionLowerings::qr).legacy();
         table.addAnyType("svd x -> u s vh", DecompositionLowerings::svd).legacy();
         table.addAnyType("svdvals x -> s", DecompositionLowerings::svd);
-        table.addAnyType("eigh x -> eigenvalues eigenvectors", DecompositionLowerings::eigh).legacy();
-        table.addAnyType("eigvalsh x -> eigenvalues eigenvectors", DecompositionLowerings::eigh).legacy();
-        table.addAnyType("eig x -> eigenvalues eigenvectors", op -> eig(op, matrix(op, "x"))).legacy();
+        table.addAnyType("eigh x -> eigenvalues eigenvectors", DecompositionLowerings::eigh)
+                .legacy();
+        table.addAnyType("eigvalsh x -> eigenvalues eigenvectors", DecompositionLowerings::eigh)
+                .legacy();
+        table.addAnyType("eig x -> eigenvalues eigenvectors", op -> eig(op, matrix(op, "x")))
+                .legacy();
         // Here Paddle hands LAPACK the transpose, which can change the order.
-        table.addAnyType("eigvals x -> eigenvalues", op -> eig(op, matrix(op, "x").transposed())).legacy("eigvals eigenvalues=Out");
+        table.addAnyType(
+                        "eigvals x -> eigenvalues",
+                        op -> eig(op, matrix(op, "x").transposed()))
+                .legacy("eigvals eigenvalues=Out");
         table.addAnyType("matrix_rank x tol", DecompositionLowerings::rank).legacy("matrix_rank tol=TolTensor");
         table.addAnyType("matrix_rank_tol x tol", DecompositionLowerings::rank);
-        table.addAnyType("matrix_rank_atol_rtol x atol rtol", DecompositionLowerings::rankWithinTolerances).legacy();
-        table.addMany("lstsq x y rcond -> solution residuals rank singular_values", DecompositionLowerings::leastSquares).legacy();
+        table.addAnyType("matrix_rank_atol_rtol x atol rtol", DecompositionLowerings::rankWithinTolerances)
+                .legacy();
+        table.addMany(
+                        "lstsq x y rcond -> solution residuals rank singular_values",
+                        DecompositionLowerings::leastSquares)
+                .legacy();
     }
 
     private static void result(OpContext op, String name, List<Value> planes) {
@@ -48,7 +58,9 @@ final class DecompositionLowerings {
 
     private static void svd(OpContext op) {
         Planes x = matrix(op, "x");
-        Basis basis = !op.wants("u") && !op.wants("vh") ? Basis.NONE : op.flag("full_matrices", false) ? Basis.FULL : Basis.REDUCED;
+        Basis basis = !op.wants("u") && !op.wants("vh")
+                ? Basis.NONE
+                : op.flag("full_matrices", false) ? Basis.FULL : Basis.REDUCED;
         List<Value> made = x.apply(new AlgebraOps.Svd(x.count(), basis));
         int split = 1 + made.size() / 2;
         result(op, "s", made.subList(0, 1));
@@ -57,7 +69,8 @@ final class DecompositionLowerings {
     }
 
     private static void eigh(OpContext op) {
-        boolean lower = op.choice(op.attribute("UPLO").isPresent() ? "UPLO" : "uplo", "L", "U").equals("L");
+        boolean lower = op.choice(op.attribute("UPLO").isPresent() ? "UPLO" : "uplo", "L", "U")
+                .equals("L");
         Planes x = lower ? matrix(op, "x") : matrix(op, "x").adjoint();
         List<Value> made = x.apply(new AlgebraOps.HermitianEigen(x.count(), op.wants("eigenvectors")));
         result(op, "eigenvalues", made.subList(0, 1));
@@ -75,7 +88,11 @@ final class DecompositionLowerings {
     }
 
     private static Value usualTolerance(OpContext op) {
-        return op.input("x").size(-1).max(op.input("x").size(-2)).cast(DType.FLOAT64).mul(epsilon(op));
+        return op.input("x")
+                .size(-1)
+                .max(op.input("x").size(-2))
+                .cast(DType.FLOAT64)
+                .mul(epsilon(op));
     }
 
     private static void rank(OpContext op) {
@@ -83,20 +100,33 @@ final class DecompositionLowerings {
         if (op.flag("use_default_tol", true)) {
             countAbove(op, zero, usualTolerance(op));
         } else {
-            countAbove(op, op.has("tol") ? op.input("tol").cast(DType.FLOAT64) : zero.literal(op.number("tol", 0)), zero);
+            countAbove(
+                    op, op.has("tol") ? op.input("tol").cast(DType.FLOAT64) : zero.literal(op.number("tol", 0)), zero);
         }
     }
 
     private static void rankWithinTolerances(OpContext op) {
         Value absolute = op.input("atol").cast(DType.FLOAT64);
-        countAbove(op, absolute, op.has("rtol") ? op.input("rtol").cast(DType.FLOAT64) : absolute.gt(0).select(absolute.literal(0), usualTolerance(op)));
+        countAbove(
+                op,
+                absolute,
+                op.has("rtol")
+                        ? op.input("rtol").cast(DType.FLOAT64)
+                        : absolute.gt(0).select(absolute.literal(0), usualTolerance(op)));
     }
 
     private static void countAbove(OpContext op, Value absolute, Value relative) {
         Planes x = matrix(op, "x");
-        Value values = x.apply(op.flag("hermitian", false) ? new AlgebraOps.HermitianEigen(x.count(), false) : new AlgebraOps.Svd(x.count(), Basis.NONE)).get(0).abs();
-        Value limit = values.reduce(Reduction.MAX, -1).mul(relative.unsqueeze(-1)).max(absolute.unsqueeze(-1));
-        op.result("out", count(values.gt(limit)).cast(UnaryLowerings.isRecent(op.dialect()) ? DType.INT64 : DType.INT32));
+        Value values = x.apply(
+                        op.flag("hermitian", false)
+                                ? new AlgebraOps.HermitianEigen(x.count(), false)
+                                : new AlgebraOps.Svd(x.count(), Basis.NONE))
+                .get(0)
+                .abs();
+        Value limit =
+                values.reduce(Reduction.MAX, -1).mul(relative.unsqueeze(-1)).max(absolute.unsqueeze(-1));
+        op.result(
+                "out", count(values.gt(limit)).cast(UnaryLowerings.isRecent(op.dialect()) ? DType.INT64 : DType.INT32));
     }
 
     private static Value count(Value flags) {
@@ -116,8 +146,10 @@ final class DecompositionLowerings {
         if (driver.equals("gels")) {
             kept.require("the matrix does not have full rank");
         }
-        Value weights = kept.select(values.literal(1).div(values), values.literal(0)).unsqueeze(-1);
-        Value solution = MatrixLowerings.matmul(svd.get(2), MatrixLowerings.matmul(svd.get(1), b, true, false).mul(weights), true, false);
+        Value weights =
+                kept.select(values.literal(1).div(values), values.literal(0)).unsqueeze(-1);
+        Value solution = MatrixLowerings.matmul(
+                svd.get(2), MatrixLowerings.matmul(svd.get(1), b, true, false).mul(weights), true, false);
         result(op, "solution", List.of(solution));
         result(op, "singular_values", List.of(values));
         op.result("rank", count(kept).cast(DType.INT32));
@@ -125,12 +157,20 @@ final class DecompositionLowerings {
             Value misses = a.matmul(solution).sub(b);
             Value defined = a.size(-2).gt(a.size(-1));
             if (UnaryLowerings.isRecent(op.dialect())) {
-                defined = driver.equals("gelsy") ? op.builder().scalar(DType.BOOL, 0) : defined.and(kept.reduceAll(Reduction.MIN));
+                defined = driver.equals("gelsy")
+                        ? op.builder().scalar(DType.BOOL, 0)
+                        : defined.and(kept.reduceAll(Reduction.MIN));
             }
-            result(op, "residuals", op.builder().branch(
-                    defined,
-                    () -> List.of(misses.mul(misses).reduce(Reduction.SUM, -2).squeeze(-2)),
-                    () -> List.of(a.literal(0).broadcast(0))));
+            result(
+                    op,
+                    "residuals",
+                    op.builder()
+                            .branch(
+                                    defined,
+                                    () -> List.of(misses.mul(misses)
+                                            .reduce(Reduction.SUM, -2)
+                                            .squeeze(-2)),
+                                    () -> List.of(a.literal(0).broadcast(0))));
         }
     }
 }

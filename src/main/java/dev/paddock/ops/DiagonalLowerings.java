@@ -15,10 +15,12 @@ final class DiagonalLowerings {
     static void register(Lowerings table) {
         table.add("tril x", op -> triangle(op.input("x"), op.integer("diagonal", 0), true));
         table.add("triu x", op -> triangle(op.input("x"), op.integer("diagonal", 0), false));
-        table.add("tril_triu x", op -> triangle(op.input("x"), op.integer("diagonal", 0), op.flag("lower", true))).legacy();
+        table.add("tril_triu x", op -> triangle(op.input("x"), op.integer("diagonal", 0), op.flag("lower", true)))
+                .legacy();
         table.add("tril_indices", op -> indices(op, "rows", "cols", true)).legacy();
         table.add("triu_indices", op -> indices(op, "row", "col", false)).legacy();
-        table.add("diag x", op -> diag(op.input("x"), op.integer("offset", 0), op.number("padding_value", 0))).legacy("diag_v2", "diag x=Diagonal");
+        table.add("diag x", op -> diag(op.input("x"), op.integer("offset", 0), op.number("padding_value", 0)))
+                .legacy("diag_v2", "diag x=Diagonal");
         table.add("diag_embed input", DiagonalLowerings::diagEmbed).legacy();
         table.add("trace x", DiagonalLowerings::trace).legacy("trace x=Input");
     }
@@ -30,17 +32,21 @@ final class DiagonalLowerings {
 
     static Value triangle(Value x, int diagonal, boolean lower) {
         OperandException.require(!x.type().hasRank() || x.rank() >= 2, "%s is not a matrix", x);
-        return inTriangle(x.shape().at(0, -2), x.shape().at(0, -1), diagonal, lower).select(x, x.literal(0));
+        return inTriangle(x.shape().at(0, -2), x.shape().at(0, -1), diagonal, lower)
+                .select(x, x.literal(0));
     }
 
     private static Value inTriangle(Value rows, Value columns, int diagonal, boolean lower) {
         Value limit = rows.builder().iota(rows).add(diagonal).unsqueeze(1);
-        return lower ? rows.builder().iota(columns).le(limit) : rows.builder().iota(columns).ge(limit);
+        return lower
+                ? rows.builder().iota(columns).le(limit)
+                : rows.builder().iota(columns).ge(limit);
     }
 
     private static Value indices(OpContext op, String rowsName, String columnsName, boolean lower) {
         Value columns = op.scalar(columnsName, DType.INT64, 0);
-        Value flat = inTriangle(op.scalar(rowsName, DType.INT64, 0), columns, op.integer("offset", 0), lower).apply(new IndexOps.NonZero());
+        Value flat = inTriangle(op.scalar(rowsName, DType.INT64, 0), columns, op.integer("offset", 0), lower)
+                .apply(new IndexOps.NonZero());
         Value width = columns.max(1);
         return op.builder().stack(List.of(flat.div(width), flat.mod(width)), 0).cast(op.dtype("dtype", DType.INT64));
     }
@@ -51,11 +57,14 @@ final class DiagonalLowerings {
         int column = x.axis(columnAxis);
         OperandException.require(row != column, "both axes of the diagonal are %s", row);
         IntStream others = IntStream.range(0, x.rank()).filter(axis -> axis != row && axis != column);
-        Value flat = x.transpose(IntStream.concat(others, IntStream.of(row, column)).toArray()).merge(x.rank() - 2, x.rank());
+        Value flat = x.transpose(
+                        IntStream.concat(others, IntStream.of(row, column)).toArray())
+                .merge(x.rank() - 2, x.rank());
         double down = Math.max(-(long) offset, 0);
         double right = Math.max(offset, 0);
         Value width = x.size(column);
-        Value index = x.builder().iota(x.size(row).sub(down).min(width.sub(right)).max(0));
+        Value index =
+                x.builder().iota(x.size(row).sub(down).min(width.sub(right)).max(0));
         return flat.gather(-1, index.add(down).mul(width).add(index).add(right));
     }
 
@@ -63,7 +72,9 @@ final class DiagonalLowerings {
     static Value embed(Value x, int offset, double padding) {
         long margin = Math.abs((long) offset);
         Value size = margin == 0 ? x.size(-1) : x.size(-1).add((double) margin);
-        Value line = margin == 0 ? x : x.builder().concat(List.of(x, x.literal(0).broadcast(x.sizes(0, x.rank() - 1), margin)), -1);
+        Value line = margin == 0
+                ? x
+                : x.builder().concat(List.of(x, x.literal(0).broadcast(x.sizes(0, x.rank() - 1), margin)), -1);
         return offsets(size, size).eq(offset).select(line.unsqueeze(offset >= 0 ? -1 : -2), x.literal(padding));
     }
 

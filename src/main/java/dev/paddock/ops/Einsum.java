@@ -41,7 +41,9 @@ final class Einsum {
 
         /** Sums over the labels that are not needed. */
         Term keeping(Predicate<Integer> needed) {
-            int[] axes = IntStream.range(0, labels.size()).filter(axis -> !needed.test(labels.get(axis))).toArray();
+            int[] axes = IntStream.range(0, labels.size())
+                    .filter(axis -> !needed.test(labels.get(axis)))
+                    .toArray();
             return new Term(value.reduce(ReduceOps.Reduction.SUM, axes).squeeze(axes), where(needed));
         }
 
@@ -51,7 +53,10 @@ final class Einsum {
 
         /** The axes in this order, with one of size 1 for each label that the term lacks. */
         Value arranged(List<Integer> order) {
-            Value moved = value.transpose(order.stream().filter(labels::contains).mapToInt(labels::indexOf).toArray());
+            Value moved = value.transpose(order.stream()
+                    .filter(labels::contains)
+                    .mapToInt(labels::indexOf)
+                    .toArray());
             for (int axis = 0; axis < order.size(); axis++) {
                 moved = labels.contains(order.get(axis)) ? moved : moved.unsqueeze(axis);
             }
@@ -63,7 +68,9 @@ final class Einsum {
             if (shared.stream().allMatch(label -> dim(label).equals(other.dim(label)))) {
                 return this;
             }
-            List<Object> sizes = labels.stream().<Object>map(label -> shared.contains(label) ? other.size(label) : 1).toList();
+            List<Object> sizes = labels.stream()
+                    .<Object>map(label -> shared.contains(label) ? other.size(label) : 1)
+                    .toList();
             return new Term(value.broadcast(sizes), labels);
         }
 
@@ -77,19 +84,37 @@ final class Einsum {
     static Value of(String equation, List<Value> operands) {
         String[] sides = equation.replace(" ", "").split("->", -1);
         String[] spelled = sides[0].split(",", -1);
-        OperandException.require(sides.length <= 2 && spelled.length == operands.size(), "the equation '%s' does not fit %s operands", equation, operands.size());
+        OperandException.require(
+                sides.length <= 2 && spelled.length == operands.size(),
+                "the equation '%s' does not fit %s operands",
+                equation,
+                operands.size());
         List<Term> terms = new ArrayList<>();
         for (int i = 0; i < spelled.length; i++) {
-            Value operand = spelled[i].contains(ELLIPSIS) ? operands.get(i) : operands.get(i).withRank(spelled[i].length());
-            List<Integer> labels = labels(spelled[i], operand.rank() - spelled[i].replace(ELLIPSIS, "").length());
+            Value operand = spelled[i].contains(ELLIPSIS)
+                    ? operands.get(i)
+                    : operands.get(i).withRank(spelled[i].length());
+            List<Integer> labels = labels(
+                    spelled[i],
+                    operand.rank() - spelled[i].replace(ELLIPSIS, "").length());
             OperandException.require(labels.size() == operand.rank(), "'%s' does not fit %s", spelled[i], operand);
             terms.add(new Term(operand, labels));
         }
-        List<Integer> all = terms.stream().flatMap(term -> term.labels().stream()).toList();
+        List<Integer> all =
+                terms.stream().flatMap(term -> term.labels().stream()).toList();
         List<Integer> output = sides.length == 2
-                ? labels(sides[1], -Math.min(0, all.stream().min(Integer::compare).orElse(0)))
-                : all.stream().filter(label -> label < 0 || Collections.frequency(all, label) == 1).distinct().sorted().toList();
-        OperandException.require(all.containsAll(output) && Set.copyOf(output).size() == output.size(), "the result of '%s' repeats a label or has a new one", equation);
+                ? labels(
+                        sides[1],
+                        -Math.min(0, all.stream().min(Integer::compare).orElse(0)))
+                : all.stream()
+                        .filter(label -> label < 0 || Collections.frequency(all, label) == 1)
+                        .distinct()
+                        .sorted()
+                        .toList();
+        OperandException.require(
+                all.containsAll(output) && Set.copyOf(output).size() == output.size(),
+                "the result of '%s' repeats a label or has a new one",
+                equation);
         Term result = terms.get(0).distinct();
         for (int i = 1; i < terms.size(); i++) {
             Set<Integer> later = new HashSet<>(output);
@@ -100,8 +125,10 @@ final class Einsum {
     }
 
     private static List<Integer> labels(String spelled, int ellipsisAxes) {
-        OperandException.require(spelled.matches("[a-zA-Z]*(\\.\\.\\.[a-zA-Z]*)?"), "'%s' is not a list of labels", spelled);
-        return spelled.replace(ELLIPSIS, ".").chars()
+        OperandException.require(
+                spelled.matches("[a-zA-Z]*(\\.\\.\\.[a-zA-Z]*)?"), "'%s' is not a list of labels", spelled);
+        return spelled.replace(ELLIPSIS, ".")
+                .chars()
                 .flatMap(letter -> letter == '.' ? IntStream.range(-ellipsisAxes, 0) : IntStream.of(letter))
                 .boxed()
                 .toList();
@@ -118,15 +145,21 @@ final class Einsum {
         if (summed.isEmpty()) {
             return new Term(a.arranged(labels).mul(b.arranged(labels)), labels);
         }
-        Value product = matrices(a.stretchedTo(b, summed), batch, rows, summed).matmul(matrices(b.stretchedTo(a, summed), batch, summed, columns));
+        Value product = matrices(a.stretchedTo(b, summed), batch, rows, summed)
+                .matmul(matrices(b.stretchedTo(a, summed), batch, summed, columns));
         return new Term(
-                product.reshape(product.sizes(0, batch.size()), rows.stream().map(a::size).toList(), columns.stream().map(b::size).toList()),
+                product.reshape(
+                        product.sizes(0, batch.size()),
+                        rows.stream().map(a::size).toList(),
+                        columns.stream().map(b::size).toList()),
                 labels);
     }
 
     private static Value matrices(Term term, List<Integer> batch, List<Integer> rows, List<Integer> columns) {
         int split = batch.size() + rows.size();
-        return term.arranged(joined(batch, rows, columns)).merge(split, split + columns.size()).merge(batch.size(), split);
+        return term.arranged(joined(batch, rows, columns))
+                .merge(split, split + columns.size())
+                .merge(batch.size(), split);
     }
 
     private static List<Integer> joined(List<Integer> first, List<Integer> second, List<Integer> third) {

@@ -18,7 +18,9 @@ final class GeometricLowerings {
             Value sorted = entries.gather(0, order);
             Value firstPlaces = order.gather(0, sorted.apply(new SortOps.SearchSorted(false), entries));
             Value isNew = firstPlaces.eq(entries.builder().iota(entries.size(0)));
-            return new Numbering(entries.gather(0, isNew.apply(new IndexOps.NonZero())), before(isNew.cast(DType.INT64)).gather(0, firstPlaces));
+            return new Numbering(
+                    entries.gather(0, isNew.apply(new IndexOps.NonZero())),
+                    before(isNew.cast(DType.INT64)).gather(0, firstPlaces));
         }
     }
 
@@ -29,14 +31,28 @@ final class GeometricLowerings {
 
     static void register(Lowerings table) {
         table.add("segment_pool x segment_ids", GeometricLowerings::segmentPool).legacy();
-        table.add("send_u_recv x src_index dst_index out_size", op -> receive(op, rows(op, "x", "src_index"))).legacy("graph_send_recv reduce_op=pool_type");
-        table.add("send_ue_recv x y src_index dst_index out_size", op -> receive(op, message(op, op.input("y")))).legacy("graph_send_ue_recv");
-        table.add("send_uv x y src_index dst_index", op -> message(op, rows(op, "y", "dst_index"))).legacy("graph_send_uv");
-        table.addMany("reindex_graph x neighbors count hashtable_value hashtable_index -> reindex_src reindex_dst out_nodes", GeometricLowerings::reindex).legacy("graph_reindex");
-        table.addMany("graph_sample_neighbors row colptr x eids perm_buffer -> out out_count out_eids", op -> sampleNeighbours(op, "x")).legacy();
-        table.addMany("weighted_sample_neighbors row colptr edge_weight input_nodes eids -> out out_count out_eids", op -> sampleNeighbours(op, "input_nodes"))
+        table.add("send_u_recv x src_index dst_index out_size", op -> receive(op, rows(op, "x", "src_index")))
+                .legacy("graph_send_recv reduce_op=pool_type");
+        table.add("send_ue_recv x y src_index dst_index out_size", op -> receive(op, message(op, op.input("y"))))
+                .legacy("graph_send_ue_recv");
+        table.add("send_uv x y src_index dst_index", op -> message(op, rows(op, "y", "dst_index")))
+                .legacy("graph_send_uv");
+        table.addMany(
+                        "reindex_graph x neighbors count hashtable_value hashtable_index -> reindex_src reindex_dst out_nodes",
+                        GeometricLowerings::reindex)
+                .legacy("graph_reindex");
+        table.addMany(
+                        "graph_sample_neighbors row colptr x eids perm_buffer -> out out_count out_eids",
+                        op -> sampleNeighbours(op, "x"))
+                .legacy();
+        table.addMany(
+                        "weighted_sample_neighbors row colptr edge_weight input_nodes eids -> out out_count out_eids",
+                        op -> sampleNeighbours(op, "input_nodes"))
                 .legacy("weighted_sample_neighbors out=out_neighbors");
-        table.addMany("graph_khop_sampler row colptr x eids -> out_src out_dst sample_index reindex_x out_eids", GeometricLowerings::sampleHops).legacy();
+        table.addMany(
+                        "graph_khop_sampler row colptr x eids -> out_src out_dst sample_index reindex_x out_eids",
+                        GeometricLowerings::sampleHops)
+                .legacy();
     }
 
     private static Value index(OpContext op, String name) {
@@ -54,7 +70,12 @@ final class GeometricLowerings {
     private static Value pool(Value rows, Value targets, Value count, String reduction) {
         Value zeros = rows.literal(0).broadcast(count, rows.sizes(1, rows.rank()));
         if (reduction.equals("MAX") || reduction.equals("MIN")) {
-            return Indices.scatter(Indices.scatter(zeros, 0, targets, rows, Combine.REPLACE), 0, targets, rows, Combine.valueOf(reduction));
+            return Indices.scatter(
+                    Indices.scatter(zeros, 0, targets, rows, Combine.REPLACE),
+                    0,
+                    targets,
+                    rows,
+                    Combine.valueOf(reduction));
         }
         Value sums = Indices.scatter(zeros, 0, targets, rows, Combine.ADD);
         if (reduction.equals("SUM")) {
@@ -83,7 +104,9 @@ final class GeometricLowerings {
         Sizes.requireEqual(sources.size(0), edges.size(0), "the operands differ in their numbers of edges");
         int rank = Math.max(sources.rank(), edges.rank());
         BinaryFn fn = BinaryFn.valueOf(op.choice("message_op", "ADD", "MUL"));
-        return sources.padRank(rank).moveAxis(rank - sources.rank(), 0).map(fn, edges.padRank(rank).moveAxis(rank - edges.rank(), 0));
+        return sources.padRank(rank)
+                .moveAxis(rank - sources.rank(), 0)
+                .map(fn, edges.padRank(rank).moveAxis(rank - edges.rank(), 0));
     }
 
     /** The order that sorts a vector, keeping equal elements as they were. */
@@ -102,8 +125,11 @@ final class GeometricLowerings {
         Value centres = op.input("x").count();
         Numbering numbering = Numbering.of(op.builder().vector(op.input("x"), op.input("neighbors")));
         Value targets = index(op, "count").apply(new IndexOps.Runs()).mod(centres);
-        Sizes.requireEqual(targets.size(0), op.input("neighbors").count(), "the counts do not add up to the number of neighbours");
-        op.result("reindex_src", numbering.numbers().slice(0, centres, Long.MAX_VALUE).cast(dtype));
+        Sizes.requireEqual(
+                targets.size(0), op.input("neighbors").count(), "the counts do not add up to the number of neighbours");
+        op.result(
+                "reindex_src",
+                numbering.numbers().slice(0, centres, Long.MAX_VALUE).cast(dtype));
         op.result("reindex_dst", numbering.numbers().gather(0, targets).cast(dtype));
         op.result("out_nodes", numbering.nodes().cast(dtype));
     }
@@ -121,7 +147,13 @@ final class GeometricLowerings {
         }
         // Each edge arrives after a time that its weight shortens, and the first to arrive are kept.
         Value times = RandomLowerings.waitingTimes(places.shape());
-        Value byTime = ascending(op.has("edge_weight") ? times.div(op.input("edge_weight").flatten().gather(0, places).cast(DType.FLOAT64)) : times);
+        Value byTime = ascending(
+                op.has("edge_weight")
+                        ? times.div(op.input("edge_weight")
+                                .flatten()
+                                .gather(0, places)
+                                .cast(DType.FLOAT64))
+                        : times);
         Value byOwner = byTime.gather(0, ascending(owners.gather(0, byTime)));
         Value kept = Indices.scatter(ranks, 0, byOwner, ranks, Combine.REPLACE).lt(limit);
         return new Edges(places.gather(0, kept.apply(new IndexOps.NonZero())), degrees.min(limit));
@@ -148,12 +180,16 @@ final class GeometricLowerings {
         for (int limit : op.ints("sample_sizes")) {
             Edges edges = sample(op, frontier, limit);
             places = op.builder().vector(places, edges.places());
-            targets = op.builder().vector(targets, frontier.gather(0, edges.counts().apply(new IndexOps.Runs())));
+            targets = op.builder()
+                    .vector(targets, frontier.gather(0, edges.counts().apply(new IndexOps.Runs())));
             Value neighbours = Indices.gather(index(op, "row"), 0, edges.places());
-            Value reached = Numbering.of(op.builder().vector(frontier, neighbours)).nodes().slice(0, frontier.size(0), Long.MAX_VALUE);
+            Value reached = Numbering.of(op.builder().vector(frontier, neighbours))
+                    .nodes()
+                    .slice(0, frontier.size(0), Long.MAX_VALUE);
             frontier = reached.gather(0, ascending(reached));
         }
-        Numbering numbering = Numbering.of(op.builder().vector(given, index(op, "row").gather(0, places), targets));
+        Numbering numbering =
+                Numbering.of(op.builder().vector(given, index(op, "row").gather(0, places), targets));
         DType dtype = op.input("x").dtype();
         Value numbers = numbering.numbers().cast(dtype);
         Value split = given.size(0).add(places.size(0));

@@ -20,22 +20,43 @@ final class MatrixLowerings {
 
     static void register(Lowerings table) {
         table.add("matmul x y", MatrixLowerings::matmul).legacy("matmul_v2 transpose_x=trans_x transpose_y=trans_y");
-        table.add("legacy_matmul x y", MatrixLowerings::oldMatmul).legacy("matmul transpose_x=transpose_X transpose_y=transpose_Y");
+        table.add("legacy_matmul x y", MatrixLowerings::oldMatmul)
+                .legacy("matmul transpose_x=transpose_X transpose_y=transpose_Y");
         table.add("matmul_with_flatten x y", MatrixLowerings::flatProduct).legacy("mul");
-        table.add("bmm x y", op -> op.input("x").withRank(3).matmul(op.input("y").withRank(3))).legacy();
-        table.add("mv x vec", op -> matmul(op.input("x").withRank(2), op.input("vec").withRank(1), false, false)).legacy();
+        table.add(
+                        "bmm x y",
+                        op -> op.input("x").withRank(3).matmul(op.input("y").withRank(3)))
+                .legacy();
+        table.add(
+                        "mv x vec",
+                        op -> matmul(op.input("x").withRank(2), op.input("vec").withRank(1), false, false))
+                .legacy();
         table.add("addmm input x y", op -> addProduct(op, 2)).legacy("addmm alpha=Alpha beta=Beta");
         table.add("baddbmm input x y", op -> addProduct(op, 3));
         table.add("dot x y", MatrixLowerings::dot).legacy();
         table.add("kron x y", op -> kron(op.input("x"), op.input("y"))).legacy();
         table.add("cross x y", MatrixLowerings::cross).legacy("cross axis=dim");
-        table.add("multi_dot x", op -> op.inputs("x").stream().reduce((x, y) -> matmul(x, y, false, false)).orElseThrow()).legacy();
+        table.add(
+                        "multi_dot x",
+                        op -> op.inputs("x").stream()
+                                .reduce((x, y) -> matmul(x, y, false, false))
+                                .orElseThrow())
+                .legacy();
         table.add("bilinear x y weight bias", MatrixLowerings::bilinear).legacy("bilinear_tensor_product");
-        table.add("linear_v2 input weight bias", op -> biased(op, matmul(op.input("input"), op.input("weight"), false, op.flag("transpose_weight", false))));
+        table.add(
+                "linear_v2 input weight bias",
+                op -> biased(
+                        op, matmul(op.input("input"), op.input("weight"), false, op.flag("transpose_weight", false))));
         table.add("fc input w bias", MatrixLowerings::fullyConnected).legacy();
-        table.add("batch_fc input w bias", op -> op.input("input").matmul(op.input("w")).add(op.input("bias").unsqueeze(1))).legacy();
+        table.add(
+                        "batch_fc input w bias",
+                        op -> op.input("input")
+                                .matmul(op.input("w"))
+                                .add(op.input("bias").unsqueeze(1)))
+                .legacy();
         table.add("fused_gemm_epilogue x y bias", MatrixLowerings::gemmEpilogue).legacy();
-        table.add("einsum x", op -> Einsum.of(op.text("equation", ""), op.inputs("x"))).legacy("einsum x=Operands");
+        table.add("einsum x", op -> Einsum.of(op.text("equation", ""), op.inputs("x")))
+                .legacy("einsum x=Operands");
     }
 
     private static Value matmul(OpContext op) {
@@ -47,8 +68,11 @@ final class MatrixLowerings {
         OperandException.require(x.rank() > 0 && y.rank() > 0, "%s and %s cannot be multiplied as matrices", x, y);
         boolean row = x.rank() == 1;
         boolean column = y.rank() == 1;
-        Value product = (row ? x.unsqueeze(0) : x).apply(new NetworkOps.MatMul(transposeX && !row, transposeY && !column), column ? y.unsqueeze(1) : y);
-        return row && column ? product.squeeze(-2, -1) : row ? product.squeeze(-2) : column ? product.squeeze(-1) : product;
+        Value product = (row ? x.unsqueeze(0) : x)
+                .apply(new NetworkOps.MatMul(transposeX && !row, transposeY && !column), column ? y.unsqueeze(1) : y);
+        return row && column
+                ? product.squeeze(-2, -1)
+                : row ? product.squeeze(-2) : column ? product.squeeze(-1) : product;
     }
 
     /** Unlike its successor, it transposes vectors too. */
@@ -60,7 +84,11 @@ final class MatrixLowerings {
         Value y = op.input("y");
         boolean transposeX = op.flag("transpose_x", false);
         boolean transposeY = op.flag("transpose_y", false);
-        Value product = matmul(transposeX && x.rank() == 1 ? x.unsqueeze(0) : x, transposeY && y.rank() == 1 ? y.unsqueeze(1) : y, transposeX, transposeY);
+        Value product = matmul(
+                transposeX && x.rank() == 1 ? x.unsqueeze(0) : x,
+                transposeY && y.rank() == 1 ? y.unsqueeze(1) : y,
+                transposeX,
+                transposeY);
         return times(product, op.number("alpha", 1));
     }
 
@@ -69,7 +97,8 @@ final class MatrixLowerings {
         Value y = op.input("y");
         int rowAxes = op.integer("x_num_col_dims", 1);
         int depthAxes = op.integer("y_num_col_dims", 1);
-        Value product = x.merge(rowAxes, x.rank()).matmul(y.merge(depthAxes, y.rank()).merge(0, depthAxes));
+        Value product =
+                x.merge(rowAxes, x.rank()).matmul(y.merge(depthAxes, y.rank()).merge(0, depthAxes));
         return y.rank() == depthAxes + 1 ? product : product.reshape(x.sizes(0, rowAxes), y.sizes(depthAxes, y.rank()));
     }
 
@@ -90,7 +119,9 @@ final class MatrixLowerings {
 
     /** Whether the file gives a result this rank, which tells if its writer still kept an axis of size 1 there. */
     static boolean declaresRank(OpContext op, String result, int rank) {
-        return op.declared(result).stream().anyMatch(type -> type instanceof Declared.Dense dense && dense.dims().size() == rank);
+        return op.declared(result).stream()
+                .anyMatch(type ->
+                        type instanceof Declared.Dense dense && dense.dims().size() == rank);
     }
 
     private static Value dot(OpContext op) {
@@ -115,12 +146,18 @@ final class MatrixLowerings {
         Value x = op.input("x");
         Value y = op.input("y");
         int asked = op.integer("axis", ANY_AXIS);
-        int axis = asked != ANY_AXIS ? asked : IntStream.range(0, x.rank()).filter(i -> x.dim(i) == 3).findFirst()
-                .orElseThrow(() -> new OperandException("%s has no axis of size 3", x));
+        int axis = asked != ANY_AXIS
+                ? asked
+                : IntStream.range(0, x.rank())
+                        .filter(i -> x.dim(i) == 3)
+                        .findFirst()
+                        .orElseThrow(() -> new OperandException("%s has no axis of size 3", x));
         x.size(axis).eq(3).and(y.size(axis).eq(3)).require("the axis of a cross product must have size 3");
         Value next = op.builder().vector(1, 2, 0);
         Value previous = op.builder().vector(2, 0, 1);
-        return x.gather(axis, next).mul(y.gather(axis, previous)).sub(x.gather(axis, previous).mul(y.gather(axis, next)));
+        return x.gather(axis, next)
+                .mul(y.gather(axis, previous))
+                .sub(x.gather(axis, previous).mul(y.gather(axis, next)));
     }
 
     private static Value bilinear(OpContext op) {
@@ -130,18 +167,30 @@ final class MatrixLowerings {
     private static Value fullyConnected(OpContext op) {
         Value x = op.input("input");
         // Padded weights have four spare rows and columns.
-        Value weights = op.flag("padding_weights", false) ? op.input("w").slice(0, 0, -4).slice(1, 0, -4) : op.input("w");
+        Value weights = op.flag("padding_weights", false)
+                ? op.input("w").slice(0, 0, -4).slice(1, 0, -4)
+                : op.input("w");
         Value product = x.merge(op.integer("in_num_col_dims", 1), x.rank()).matmul(weights);
-        Value sum = op.optionalInput("bias").map(bias -> product.add(bias.flatten())).orElse(product);
+        Value sum = op.optionalInput("bias")
+                .map(bias -> product.add(bias.flatten()))
+                .orElse(product);
         return op.choice("activation_type", "", "relu").isEmpty() ? sum : sum.map(UnaryFn.RELU);
     }
 
     private static Value gemmEpilogue(OpContext op) {
-        Value sum = biased(op, matmul(op.input("x"), op.input("y"), op.flag("trans_x", false), op.flag("trans_y", false)));
+        Value sum =
+                biased(op, matmul(op.input("x"), op.input("y"), op.flag("trans_x", false), op.flag("trans_y", false)));
         return switch (op.choice("activation", "none", "relu", "gelu")) {
             case "relu" -> sum.map(UnaryFn.RELU);
             // cuBLAS has only the approximation by tanh.
-            case "gelu" -> sum.mul(sum).mul(0.044715).add(1).mul(sum).mul(2 * Math.sqrt(2 / Math.PI)).sigmoid().mul(sum);
+            case "gelu" ->
+                sum.mul(sum)
+                        .mul(0.044715)
+                        .add(1)
+                        .mul(sum)
+                        .mul(2 * Math.sqrt(2 / Math.PI))
+                        .sigmoid()
+                        .mul(sum);
             default -> sum;
         };
     }

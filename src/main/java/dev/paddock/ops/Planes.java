@@ -114,7 +114,9 @@ record Planes(Value re, @Nullable Value imaginary) {
 
     private Planes product(Planes other, BinaryOperator<Value> bilinear) {
         if (!isComplex() || !other.isComplex()) {
-            return isComplex() ? map(plane -> bilinear.apply(plane, other.re)) : other.map(plane -> bilinear.apply(re, plane));
+            return isComplex()
+                    ? map(plane -> bilinear.apply(plane, other.re))
+                    : other.map(plane -> bilinear.apply(re, plane));
         }
         return new Planes(
                 bilinear.apply(re, other.re).sub(bilinear.apply(im(), other.im())),
@@ -123,7 +125,8 @@ record Planes(Value re, @Nullable Value imaginary) {
 
     Planes div(Planes other) {
         Value length = other.isComplex() ? other.abs() : other.re;
-        return (other.isComplex() ? mul(other.conjugate().map(plane -> plane.div(length))) : this).map(plane -> plane.div(length));
+        return (other.isComplex() ? mul(other.conjugate().map(plane -> plane.div(length))) : this)
+                .map(plane -> plane.div(length));
     }
 
     Planes reciprocal() {
@@ -171,6 +174,8 @@ record Planes(Value re, @Nullable Value imaginary) {
     Planes sqrt() {
         Value larger = abs().add(re.abs()).mul(0.5).sqrt();
         Value smaller = larger.eq(0).select(larger, im().abs().div(larger).mul(0.5));
-        return new Planes(re.ge(0).select(larger, smaller), re.ge(0).select(smaller, larger).map(BinaryFn.COPY_SIGN, im()));
+        return new Planes(
+                re.ge(0).select(larger, smaller),
+                re.ge(0).select(smaller, larger).map(BinaryFn.COPY_SIGN, im()));
     }
 }

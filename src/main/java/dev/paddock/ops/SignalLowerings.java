@@ -12,8 +12,20 @@ final class SignalLowerings {
     private SignalLowerings() {}
 
     static void register(Lowerings table) {
-        table.addAnyType("fft_c2c x", op -> finish(op, transform(op, signal(op), axes(op), false), signal(op).re())).legacy();
-        table.addAnyType("fft_r2c x", op -> finish(op, transform(op, signal(op), axes(op), op.flag("onesided", true)), signal(op).re())).legacy();
+        table.addAnyType(
+                        "fft_c2c x",
+                        op -> finish(
+                                op,
+                                transform(op, signal(op), axes(op), false),
+                                signal(op).re()))
+                .legacy();
+        table.addAnyType(
+                        "fft_r2c x",
+                        op -> finish(
+                                op,
+                                transform(op, signal(op), axes(op), op.flag("onesided", true)),
+                                signal(op).re()))
+                .legacy();
         table.addAnyType("fft_c2r x", SignalLowerings::toReal).legacy();
         table.addAnyType("stft x window", SignalLowerings::shortTime).legacy();
         table.add("frame x", SignalLowerings::frame).legacy();
@@ -41,15 +53,21 @@ final class SignalLowerings {
     }
 
     private static Planes along(Planes signal, int axis, boolean halved) {
-        return Planes.of(signal.map(plane -> plane.moveAxis(axis, -1)).apply(new AlgebraOps.Fourier(halved))).map(plane -> plane.moveAxis(-1, axis));
+        return Planes.of(signal.map(plane -> plane.moveAxis(axis, -1)).apply(new AlgebraOps.Fourier(halved)))
+                .map(plane -> plane.moveAxis(-1, axis));
     }
 
     /** Scales the result by the number of points, which {@code whole} has along the axes. */
     private static void finish(OpContext op, Planes result, Value whole) {
-        Value points = Arrays.stream(axes(op)).mapToObj(whole::size).reduce(Value::mul).orElseThrow().cast(whole.dtype());
+        Value points = Arrays.stream(axes(op))
+                .mapToObj(whole::size)
+                .reduce(Value::mul)
+                .orElseThrow()
+                .cast(whole.dtype());
         String norm = op.choice("normalization", "backward", "forward", "ortho");
         boolean scaled = norm.equals("ortho") || norm.equals("forward") == op.flag("forward", true);
-        (scaled ? result.div(Planes.real(norm.equals("ortho") ? points.sqrt() : points)) : result).setResult(op, "out", whole.dtype());
+        (scaled ? result.div(Planes.real(norm.equals("ortho") ? points.sqrt() : points)) : result)
+                .setResult(op, "out", whole.dtype());
     }
 
     /** The last of the axes holds half of a spectrum whose other half is its mirrored conjugate. */
@@ -58,12 +76,18 @@ final class SignalLowerings {
         int last = axes[axes.length - 1];
         Planes half = transform(op, signal(op), Arrays.copyOf(axes, axes.length - 1), false);
         long asked = op.longValue("last_dim_size", 0);
-        Value length = asked == 0 ? half.re().size(last).sub(1).mul(2) : op.builder().scalar(DType.INT64, asked);
+        Value length =
+                asked == 0 ? half.re().size(last).sub(1).mul(2) : op.builder().scalar(DType.INT64, asked);
         Value index = op.builder().iota(length);
         Value mirror = length.sub(index);
         Planes mirrored = half.map(plane -> plane.gather(last, index.min(mirror)));
         Value flipped = index.gt(mirror).alignAt(half.re().axis(last), half.re().rank());
-        Value real = transform(op, new Planes(mirrored.re(), flipped.select(mirrored.im().neg(), mirrored.im())), new int[] {last}, false).re();
+        Value real = transform(
+                        op,
+                        new Planes(mirrored.re(), flipped.select(mirrored.im().neg(), mirrored.im())),
+                        new int[] {last},
+                        false)
+                .re();
         finish(op, Planes.real(real), real);
     }
 
@@ -71,7 +95,8 @@ final class SignalLowerings {
         Value x = op.input("x");
         int length = op.integer("n_fft", 0);
         Value frames = x.gather(-1, positions(op, frameCount(op, x.size(-1), length), length));
-        Planes spectra = along(Planes.real(frames.mul(op.input("window"))), -1, op.flag("onesided", true)).transposed();
+        Planes spectra = along(Planes.real(frames.mul(op.input("window"))), -1, op.flag("onesided", true))
+                .transposed();
         (op.flag("normalized", false) ? spectra.mul(1 / Math.sqrt(length)) : spectra).setResult(op, "out", x.dtype());
     }
 
@@ -89,7 +114,11 @@ final class SignalLowerings {
 
     /** Where in the signal each element of each frame lies: [frames, length]. */
     private static Value positions(OpContext op, Value frames, Object length) {
-        return op.builder().iota(frames).mul(hop(op)).unsqueeze(1).add(op.builder().iota(length));
+        return op.builder()
+                .iota(frames)
+                .mul(hop(op))
+                .unsqueeze(1)
+                .add(op.builder().iota(length));
     }
 
     /** On axis 0 the frames come before their elements, and on axis -1 after them. */
@@ -114,7 +143,12 @@ final class SignalLowerings {
         Value length = x.size(front ? 1 : -2);
         Value total = frames.sub(1).mul(hop(op)).add(length).max(0);
         Value positions = positions(op, frames, length);
-        Value silence = front ? x.literal(0).broadcast(total, x.sizes(2, x.rank())) : x.literal(0).broadcast(x.sizes(0, x.rank() - 2), total);
-        return silence.apply(new IndexOps.Scatter(front ? 0 : x.rank() - 2, IndexOps.Combine.ADD), front ? positions : positions.transpose(1, 0), x);
+        Value silence = front
+                ? x.literal(0).broadcast(total, x.sizes(2, x.rank()))
+                : x.literal(0).broadcast(x.sizes(0, x.rank() - 2), total);
+        return silence.apply(
+                new IndexOps.Scatter(front ? 0 : x.rank() - 2, IndexOps.Combine.ADD),
+                front ? positions : positions.transpose(1, 0),
+                x);
     }
 }

@@ -31,9 +31,12 @@ final class SolverLowerings {
 
         /** The determinant's sign, which is a complex number of length 1 for a complex matrix. */
         Planes sign() {
-            Value moved = swaps.cast(DType.INT64).ne(swaps.builder().iota(swaps.size(-1)).add(1));
+            Value moved = swaps.cast(DType.INT64)
+                    .ne(swaps.builder().iota(swaps.size(-1)).add(1));
             Planes signs = diagonal().sign().map(plane -> moved.select(plane.neg(), plane));
-            return signs.isComplex() ? Planes.polar(along(Reduction.PROD, signs.abs()), along(Reduction.SUM, signs.angle())) : signs.map(plane -> along(Reduction.PROD, plane));
+            return signs.isComplex()
+                    ? Planes.polar(along(Reduction.PROD, signs.abs()), along(Reduction.SUM, signs.angle()))
+                    : signs.map(plane -> along(Reduction.PROD, plane));
         }
 
         Value logLength() {
@@ -60,7 +63,11 @@ final class SolverLowerings {
 
     /** Adds an operator whose result has the element type of its first operand. */
     private static Lowerings.Row single(Lowerings table, String signature, Function<OpContext, Planes> formula) {
-        return table.addAnyType(signature, op -> formula.apply(op).setResult(op, "out", op.input(op.rule().operands().get(0)).dtype()));
+        return table.addAnyType(
+                signature,
+                op -> formula.apply(op)
+                        .setResult(
+                                op, "out", op.input(op.rule().operands().get(0)).dtype()));
     }
 
     static Planes matrix(OpContext op, String name) {
@@ -76,7 +83,11 @@ final class SolverLowerings {
         Factors factors = Factors.of(matrix(op, "x"), op.flag("pivot", true));
         factors.packed().setResult(op, "out", op.input("x").dtype());
         op.result("pivots", factors.swaps());
-        op.result("infos", MatrixLowerings.declaresRank(op, "infos", 1) ? factors.firstZero().padRank(1) : factors.firstZero());
+        op.result(
+                "infos",
+                MatrixLowerings.declaresRank(op, "infos", 1)
+                        ? factors.firstZero().padRank(1)
+                        : factors.firstZero());
     }
 
     private static Value rowOrder(Value swaps, Value rows) {
@@ -89,16 +100,24 @@ final class SolverLowerings {
         Value rows = packed.re().size(-2);
         Value rank = rows.min(packed.re().size(-1));
         Planes lower = packed.map(plane -> DiagonalLowerings.triangle(plane.slice(-1, 0, rank), -1, true));
-        new Planes(lower.re().add(DiagonalLowerings.offsets(rows, rank).eq(0).cast(dtype)), lower.imaginary()).setResult(op, "l", dtype);
-        packed.map(plane -> DiagonalLowerings.triangle(plane.slice(-2, 0, rank), 0, false)).setResult(op, "u", dtype);
-        Planes permutation = Planes.real(rowOrder(op.input("y"), rows).unsqueeze(-2).eq(op.builder().iota(rows).unsqueeze(1)).cast(dtype));
+        new Planes(lower.re().add(DiagonalLowerings.offsets(rows, rank).eq(0).cast(dtype)), lower.imaginary())
+                .setResult(op, "l", dtype);
+        packed.map(plane -> DiagonalLowerings.triangle(plane.slice(-2, 0, rank), 0, false))
+                .setResult(op, "u", dtype);
+        Planes permutation = Planes.real(rowOrder(op.input("y"), rows)
+                .unsqueeze(-2)
+                .eq(op.builder().iota(rows).unsqueeze(1))
+                .cast(dtype));
         (packed.isComplex() ? permutation.toComplex() : permutation).setResult(op, "pmat", dtype);
     }
 
     private static Planes substitute(Planes a, Planes b, boolean upper, boolean unitDiagonal) {
         boolean complex = a.isComplex() || b.isComplex();
-        List<Value> planes = Stream.of(a, b).flatMap(side -> (complex ? side.toComplex() : side).list().stream()).toList();
-        return Planes.of(a.re().builder().applyAll(new AlgebraOps.TriangularSolve(complex ? 2 : 1, upper, unitDiagonal), planes));
+        List<Value> planes = Stream.of(a, b)
+                .flatMap(side -> (complex ? side.toComplex() : side).list().stream())
+                .toList();
+        return Planes.of(a.re().builder()
+                .applyAll(new AlgebraOps.TriangularSolve(complex ? 2 : 1, upper, unitDiagonal), planes));
     }
 
     /** The row numbers, and the matrices whose rows they name, brought to one shape. */
@@ -106,9 +125,10 @@ final class SolverLowerings {
         Sizes.requireEqual(b.re().size(-2), order.size(-1), "the two sides differ in their numbers of rows");
         Value rows = order.unsqueeze(-1).broadcast(b.re().shape());
         int axis = rows.axis(-2);
-        return b.map(plane -> plane.broadcast(rows.shape())).map(plane -> backward
-                ? plane.apply(new IndexOps.ScatterElements(axis, IndexOps.Combine.REPLACE), rows, plane)
-                : plane.apply(new IndexOps.GatherElements(axis), rows));
+        return b.map(plane -> plane.broadcast(rows.shape()))
+                .map(plane -> backward
+                        ? plane.apply(new IndexOps.ScatterElements(axis, IndexOps.Combine.REPLACE), rows, plane)
+                        : plane.apply(new IndexOps.GatherElements(axis), rows));
     }
 
     private static Planes solveFactored(Planes packed, Value swaps, Planes b) {
@@ -138,7 +158,9 @@ final class SolverLowerings {
         Planes a = matrix(op, "x");
         Planes b = matrix(op, "y");
         int rank = b.re().rank();
-        boolean vectors = rank == 1 || (rank == a.re().rank() - 1 && IntStream.range(0, rank).allMatch(axis -> a.re().dim(axis) == b.re().dim(axis)));
+        boolean vectors = rank == 1
+                || (rank == a.re().rank() - 1
+                        && IntStream.range(0, rank).allMatch(axis -> a.re().dim(axis) == b.re().dim(axis)));
         return vectors ? solve(a, b.map(plane -> plane.unsqueeze(-1))).map(plane -> plane.squeeze(-1)) : solve(a, b);
     }
 
@@ -162,7 +184,9 @@ final class SolverLowerings {
         Planes base = op.integer("n", 1) < 0 ? inverse(x) : x;
         Planes result = base;
         for (long bit = Long.highestOneBit(exponent) / 2; bit > 0; bit /= 2) {
-            result = (exponent & bit) == 0 ? result.matmul(result) : result.matmul(result).matmul(base);
+            result = (exponent & bit) == 0
+                    ? result.matmul(result)
+                    : result.matmul(result).matmul(base);
         }
         return result;
     }
@@ -181,19 +205,25 @@ final class SolverLowerings {
     private static Value cholesky(OpContext op) {
         Value a = matrix(op, "x").re();
         AlgebraOps.Cholesky factor = new AlgebraOps.Cholesky();
-        return (op.flag("upper", false) ? a.apply(factor) : a.moveAxis(-1, -2).apply(factor).moveAxis(-1, -2)).cast(op.input("x").dtype());
+        return (op.flag("upper", false)
+                        ? a.apply(factor)
+                        : a.moveAxis(-1, -2).apply(factor).moveAxis(-1, -2))
+                .cast(op.input("x").dtype());
     }
 
     private static Planes determinant(OpContext op) {
         Factors factors = Factors.ofSquare(matrix(op, "x"));
-        return factors.sign().mul(Planes.real(along(Reduction.PROD, factors.diagonal().abs())));
+        return factors.sign()
+                .mul(Planes.real(along(Reduction.PROD, factors.diagonal().abs())));
     }
 
     private static Planes stackedLogDeterminant(OpContext op) {
         Factors factors = Factors.ofSquare(matrix(op, "x"));
         Planes sign = factors.sign();
         Planes log = Planes.real(factors.logLength());
-        return new Planes(op.builder().stack(List.of(sign.re(), log.re()), 0), sign.isComplex() ? op.builder().stack(List.of(sign.im(), log.im()), 0) : null);
+        return new Planes(
+                op.builder().stack(List.of(sign.re(), log.re()), 0),
+                sign.isComplex() ? op.builder().stack(List.of(sign.im(), log.im()), 0) : null);
     }
 
     private static void logDeterminant(OpContext op) {

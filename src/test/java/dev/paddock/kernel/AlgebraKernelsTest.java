@@ -25,7 +25,11 @@ class AlgebraKernelsTest {
     private static final double TOLERANCE = 1e-9;
 
     @Property(tries = 400, seed = "1")
-    void singularValuesRebuildTheMatrix(@ForAll @IntRange(min = 1, max = 9) int rows, @ForAll @IntRange(min = 1, max = 9) int columns, @ForAll boolean complex, @ForAll long seed) {
+    void singularValuesRebuildTheMatrix(
+            @ForAll @IntRange(min = 1, max = 9) int rows,
+            @ForAll @IntRange(min = 1, max = 9) int columns,
+            @ForAll boolean complex,
+            @ForAll long seed) {
         List<Tensor> a = sparse(rows, columns, complex, seed);
         List<Tensor> made = Kernels.evaluate(new AlgebraOps.Svd(a.size(), AlgebraOps.Basis.REDUCED), a);
         Matrix u = matrix(made.subList(1, 1 + a.size()));
@@ -38,7 +42,8 @@ class AlgebraKernelsTest {
     }
 
     @Property(tries = 400, seed = "2")
-    void hermitianEigenvectorsAreOrthonormal(@ForAll @IntRange(min = 1, max = 9) int size, @ForAll boolean complex, @ForAll long seed) {
+    void hermitianEigenvectorsAreOrthonormal(
+            @ForAll @IntRange(min = 1, max = 9) int size, @ForAll boolean complex, @ForAll long seed) {
         List<Tensor> lower = sparse(size, size, complex, seed);
         List<Tensor> made = Kernels.evaluate(new AlgebraOps.HermitianEigen(lower.size(), true), lower);
         Matrix a = matrix(lower);
@@ -54,7 +59,8 @@ class AlgebraKernelsTest {
     }
 
     @Property(tries = 1000, seed = "3")
-    void eigenvectorsAreOnlyStretched(@ForAll @IntRange(min = 1, max = 9) int size, @ForAll boolean complex, @ForAll long seed) {
+    void eigenvectorsAreOnlyStretched(
+            @ForAll @IntRange(min = 1, max = 9) int size, @ForAll boolean complex, @ForAll long seed) {
         List<Tensor> a = sparse(size, size, complex, seed);
         List<Tensor> made = Kernels.evaluate(new AlgebraOps.Eigen(a.size(), true), a);
         Matrix vectors = matrix(made.subList(2, 4));
@@ -68,7 +74,8 @@ class AlgebraKernelsTest {
     @ValueSource(doubles = {1e-300, 1e300})
     void extremeScalesNeitherOverflowNorVanish(double scale) {
         Tensor a = Tensor.of(new double[] {3 * scale, 0, 4 * scale, 5 * scale}, 2, 2);
-        Tensor values = Kernels.evaluate(new AlgebraOps.Svd(1, AlgebraOps.Basis.NONE), List.of(a)).get(0);
+        Tensor values = Kernels.evaluate(new AlgebraOps.Svd(1, AlgebraOps.Basis.NONE), List.of(a))
+                .get(0);
         assertThat(values.getDouble(0) / scale).isCloseTo(Math.sqrt(45), within(TOLERANCE));
         assertThat(values.getDouble(1) / scale).isCloseTo(Math.sqrt(5), within(TOLERANCE));
     }
@@ -76,15 +83,22 @@ class AlgebraKernelsTest {
     @Test
     void iterationsRefuseNotANumber() {
         List<Tensor> a = List.of(Tensor.of(new double[] {1, 2, Double.NaN, 4}, 2, 2));
-        for (Op op : List.of(new AlgebraOps.Svd(1, AlgebraOps.Basis.NONE), new AlgebraOps.HermitianEigen(1, false), new AlgebraOps.Eigen(1, false))) {
-            assertThatThrownBy(() -> Kernels.evaluate(op, a)).isInstanceOf(OperandException.class).hasMessageContaining("NaN");
+        for (Op op : List.of(
+                new AlgebraOps.Svd(1, AlgebraOps.Basis.NONE),
+                new AlgebraOps.HermitianEigen(1, false),
+                new AlgebraOps.Eigen(1, false))) {
+            assertThatThrownBy(() -> Kernels.evaluate(op, a))
+                    .isInstanceOf(OperandException.class)
+                    .hasMessageContaining("NaN");
         }
     }
 
     @Test
     void aPivotOutsideTheMatrixIsRefused() {
         List<Tensor> inputs = List.of(Tensor.of(new int[] {3, 2}, 2), Tensor.of(new long[] {2}, 1));
-        assertThatThrownBy(() -> Kernels.evaluate(new AlgebraOps.RowOrder(), inputs)).isInstanceOf(OperandException.class).hasMessageContaining("pivot 3");
+        assertThatThrownBy(() -> Kernels.evaluate(new AlgebraOps.RowOrder(), inputs))
+                .isInstanceOf(OperandException.class)
+                .hasMessageContaining("pivot 3");
     }
 
     @ParameterizedTest
@@ -106,7 +120,12 @@ class AlgebraKernelsTest {
     private static List<Tensor> sparse(int rows, int columns, boolean complex, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         double density = random.nextDouble(0.1, 1);
-        return Stream.generate(() -> Tensor.of(random.doubles((long) rows * columns).map(u -> u < density ? random.nextInt(-1, 3) : 0).toArray(), rows, columns))
+        return Stream.generate(() -> Tensor.of(
+                        random.doubles((long) rows * columns)
+                                .map(u -> u < density ? random.nextInt(-1, 3) : 0)
+                                .toArray(),
+                        rows,
+                        columns))
                 .limit(complex ? 2 : 1)
                 .toList();
     }

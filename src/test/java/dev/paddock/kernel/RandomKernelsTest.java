@@ -44,19 +44,30 @@ class RandomKernelsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "GAMMA, 0.4, 0, 0.4, 0.4", "GAMMA, 9, 0, 9, 9",
-        "POISSON, 0.7, 0, 0.7, 0.7", "POISSON, 20, 0, 20, 20", "POISSON, 1e10, 0, 1e10, 1e10",
-        "BINOMIAL, 10, 0.3, 3, 2.1", "BINOMIAL, 1000, 0.9, 900, 90", "BINOMIAL, 100, 1, 100, 0", "BINOMIAL, 100, 0, 0, 0"
+        "GAMMA, 0.4, 0, 0.4, 0.4",
+        "GAMMA, 9, 0, 9, 9",
+        "POISSON, 0.7, 0, 0.7, 0.7",
+        "POISSON, 20, 0, 20, 20",
+        "POISSON, 1e10, 0, 1e10, 1e10",
+        "BINOMIAL, 10, 0.3, 3, 2.1",
+        "BINOMIAL, 1000, 0.9, 900, 90",
+        "BINOMIAL, 100, 1, 100, 0",
+        "BINOMIAL, 100, 0, 0, 0"
     })
     void drawsHaveTheirLawsMoments(Law law, double first, double second, double mean, double variance) {
-        double[] draws = Kernels.evaluate(new RandomOps.Sample(law, 1), List.of(filled(first), filled(second))).get(0).toDoubleArray();
+        double[] draws = Kernels.evaluate(new RandomOps.Sample(law, 1), List.of(filled(first), filled(second)))
+                .get(0)
+                .toDoubleArray();
         assertThat(Arrays.stream(draws).sum() / DRAWS).isCloseTo(mean, within(5 * Math.sqrt(variance / DRAWS)));
-        assertThat(Arrays.stream(draws).map(x -> (x - mean) * (x - mean)).sum() / DRAWS).isCloseTo(variance, withinPercentage(8));
+        assertThat(Arrays.stream(draws).map(x -> (x - mean) * (x - mean)).sum() / DRAWS)
+                .isCloseTo(variance, withinPercentage(8));
     }
 
     @Test
     void aSecondChoiceFollowsTheWeightsThatAreLeft() {
-        double[] weights = IntStream.range(0, 5 * DRAWS).mapToDouble(i -> new double[] {1, 0, 2, 0, 5}[i % 5]).toArray();
+        double[] weights = IntStream.range(0, 5 * DRAWS)
+                .mapToDouble(i -> new double[] {1, 0, 2, 0, 5}[i % 5])
+                .toArray();
         Tensor chosen = choose(Tensor.of(weights, DRAWS, 5), 2);
         double[] seconds = new double[5];
         IntStream.range(0, DRAWS).forEach(row -> seconds[(int) chosen.getLong(2 * row + 1)] += 1.0 / DRAWS);
@@ -66,16 +77,23 @@ class RandomKernelsTest {
 
     @Test
     void impossibleChoicesAreRefused() {
-        assertThatThrownBy(() -> choose(Tensor.of(new double[] {1, 0, 0}, 3), 2)).isInstanceOf(OperandException.class).hasMessageContaining("too few");
-        assertThatThrownBy(() -> choose(Tensor.of(new double[] {3, -1}, 2), 1)).isInstanceOf(OperandException.class).hasMessageContaining("negative");
+        assertThatThrownBy(() -> choose(Tensor.of(new double[] {1, 0, 0}, 3), 2))
+                .isInstanceOf(OperandException.class)
+                .hasMessageContaining("too few");
+        assertThatThrownBy(() -> choose(Tensor.of(new double[] {3, -1}, 2), 1))
+                .isInstanceOf(OperandException.class)
+                .hasMessageContaining("negative");
     }
 
     private static Tensor choose(Tensor weights, long draws) {
-        return Kernels.evaluate(new RandomOps.Choose(false, 1), List.of(weights, Tensor.of(new long[] {draws}, 1))).get(0);
+        return Kernels.evaluate(new RandomOps.Choose(false, 1), List.of(weights, Tensor.of(new long[] {draws}, 1)))
+                .get(0);
     }
 
     private static double[] noise(long seed) {
-        return Kernels.evaluate(new RandomOps.Noise(true, DType.FLOAT64, seed), List.of(Tensor.of(new long[] {5}, 1))).get(0).toDoubleArray();
+        return Kernels.evaluate(new RandomOps.Noise(true, DType.FLOAT64, seed), List.of(Tensor.of(new long[] {5}, 1)))
+                .get(0)
+                .toDoubleArray();
     }
 
     private static Tensor filled(double value) {
