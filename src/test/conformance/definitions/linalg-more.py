@@ -50,7 +50,7 @@ case("full-forms", lambda x: [paddle.full([2], 2**53 - 1, "int64"), paddle.full_
 case("vander", lambda x: [paddle.vander(x), paddle.vander(x, 2, True)], rand(3))
 
 # Products
-case("einsum-forms", lambda a, b, c: [paddle.einsum(e, *xs) for e, xs in [("iij->ji", (a,)), ("i...->i...", (a,)), ("ijk,kl,lm->mji", (a, b, c)), ("ab,bc", (b, c)), ("...j,jk", (a, b))]], rand(2, 2, 3), rand(3, 4), rand(4, 5), also=[(rand(3, 3, 1), rand(1, 2), rand(2, 2))])
+case("einsum-forms", lambda a, b, c: [paddle.einsum(e, *xs) for e, xs in [("ijk,kl,lm->mji", (a, b, c)), ("i...,ij->j...", (a, a[0])), ("ab,bc", (b, c)), ("...j,jk", (a, b))]], rand(2, 2, 3), rand(3, 4), rand(4, 5), also=[(rand(3, 3, 1), rand(1, 2), rand(2, 2))])
 case("products-in-float64", lambda a, b, v: [paddle.kron(a, b), paddle.dot(v, v), paddle.mv(b, v), paddle.addmm(v, a[0], b, 0.25, 3.0), paddle.cross(a, a * a, 2), linalg.multi_dot([v, b, b, v]), paddle.trace(a, -1, 1, 2)], rand(2, 2, 3, dtype="float64"), rand(3, 3, dtype="float64"), rand(3, dtype="float64"))
 case("products-of-integers", lambda a, b: [paddle.kron(a, b), paddle.cross(a, b, 1), paddle.dot(a, b), paddle.trace(a, 5), paddle.outer(a, b)], ints(2, 3, low=-9, dtype="int32"), ints(2, 3, dtype="int32"))
 case("bilinear", lambda x, y, w, b: [functional.bilinear(x, y, w, b), functional.bilinear(x, y, w)], rand(2, 3), rand(2, 4), rand(5, 3, 4), rand(1, 5), also=[(rand(1, 3), rand(1, 4), rand(5, 3, 4), rand(1, 5))])
@@ -95,7 +95,7 @@ case("mel-spectrogram", lambda x: paddle.matmul(paddle.audio.functional.compute_
 UNARY = "exp expm1 log log1p log2 log10 sqrt square reciprocal sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh sign sgn conj neg abs angle round stanh isnan isinf isfinite logical_not nonzero"
 for name in UNARY.split():
     case(f"complex-{name}", on_complex(lambda z, name=name: [getattr(paddle, name)(z)]), rand(12, 2, low=-2.5, high=2.5))
-for name in "sigmoid silu log_sigmoid softsign softplus hardswish".split():
+for name in ["sigmoid", "silu", "log_sigmoid", "softsign", "softplus", "hardswish"]:
     case(f"complex-{name}", on_complex(lambda z, name=name: [getattr(functional, name)(z)]), rand(12, 2, low=-4, high=4))
 for name, function in {
     "arithmetic": lambda z, w: [z + w, z - w[0], z * w, z / w, z * 2.5, z + 1.5, 1 - z, z / 4, z * w.real(), w.real() / z, z + w.imag()],

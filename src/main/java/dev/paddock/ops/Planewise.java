@@ -177,9 +177,10 @@ final class Planewise {
     }
 
     private static Value first(OpContext op, Map<String, List<Value>> results) {
-        return results.get(op.rule()
-                        .slot(op.rule().results().get(0), op.rule().results(), results.keySet())
-                        .orElseThrow())
+        Rule rule = op.rule();
+        return rule.slot(rule.results().get(0), rule.results(), results.keySet())
+                .map(results::get)
+                .orElseThrow()
                 .get(0);
     }
 }
