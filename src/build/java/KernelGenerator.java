@@ -209,6 +209,7 @@ public final class KernelGenerator {
                 + loop("DIV", 2, "", "x.div(y)")
                 + loop("MAX", 2, "", "x.max(y)")
                 + loop("MIN", 2, "", "x.min(y)")
+                + loop("GATE", 2, "", splat(0.0) + ".blend(x, y.compare(VectorOperators.GT, 0f))")
                 + loop("ADD_RELU", 2, "FloatVector sum = x.add(y);\n", relu("sum"))
                 + loop("BLEND", 2, "", "x.fma(s, y.mul(t))")
                 + loop("MUL_ADD", 3, "", "x.mul(y).add(z)")

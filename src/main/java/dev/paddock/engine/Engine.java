@@ -50,7 +50,8 @@ public final class Engine implements AutoCloseable {
             Program program = Surgery.prepare(saved.program(), settings.inputs(), settings.outputs(), settings.shapes());
             LoweredProgram lowered = Lowerer.lower(program);
             Signature signature = new Signature(lowered, saved.program().inputs().stream().map(Port::name).toList(), settings.inputs().keySet());
-            return new LoadedModel(saved, signature, backend.name(), backend.compile(lowered.graph()));
+            Gradients gradients = new Gradients(program, lowered, signature, backend);
+            return new LoadedModel(saved, signature, gradients, backend.name(), backend.compile(lowered.graph()));
         } catch (RuntimeException | Error failure) {
             saved.close();
             throw failure;

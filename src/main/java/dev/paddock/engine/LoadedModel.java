@@ -1,11 +1,11 @@
 package dev.paddock.engine;
 
+import dev.paddock.device.Deadline;
 import dev.paddock.device.Executable;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.format.SavedModel;
 import dev.paddock.program.Dialect;
-import dev.paddock.device.Deadline;
 import dev.paddock.tensor.Tensor;
 import java.time.Duration;
 import java.util.HashMap;
@@ -25,12 +25,14 @@ final class LoadedModel implements Model {
 
     private final SavedModel saved;
     private final Signature signature;
+    private final Gradients gradients;
     private final String device;
     private volatile @Nullable Executable executable;
 
-    LoadedModel(SavedModel saved, Signature signature, String device, Executable executable) {
+    LoadedModel(SavedModel saved, Signature signature, Gradients gradients, String device, Executable executable) {
         this.saved = saved;
         this.signature = signature;
+        this.gradients = gradients;
         this.device = device;
         this.executable = executable;
     }
@@ -62,6 +64,10 @@ final class LoadedModel implements Model {
 
     @Override
     public void check(Map<String, Tensor> inputs, RunOptions options) {
+        if (gradients.serves(inputs, options)) {
+            gradients.check(inputs, options);
+            return;
+        }
         signature.bind(inputs);
         signature.select(options.outputs());
     }
@@ -72,8 +78,12 @@ final class LoadedModel implements Model {
         if (loaded == null) {
             throw new PaddockException(ErrorCode.UNAVAILABLE, "The model has been closed.", "Load it again.");
         }
+        Deadline deadline = options.timeout().map(Deadline::after).orElse(Deadline.NONE);
+        if (gradients.serves(inputs, options)) {
+            return gradients.run(inputs, options, deadline);
+        }
         List<Signature.Output> wanted = signature.select(options.outputs());
-        List<Tensor> results = loaded.run(signature.bind(inputs), options.timeout().map(Deadline::after).orElse(Deadline.NONE));
+        List<Tensor> results = loaded.run(signature.bind(inputs), deadline);
         return wanted.stream().map(output -> new NamedTensor(output.name(), results.get(output.position()))).toList();
     }
 
@@ -116,6 +126,7 @@ final class LoadedModel implements Model {
     @Override
     public void close() {
         executable = null;
+        gradients.clear();
         saved.close();
     }
 }

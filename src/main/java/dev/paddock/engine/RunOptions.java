@@ -22,7 +22,10 @@ public final class RunOptions {
         return DEFAULTS;
     }
 
-    /** The outputs to return, in order. Empty means all of the signature's. */
+    /**
+     * The outputs to return, in order. Empty means all of the signature's. The name of an input or parameter followed
+     * by {@code @GRAD} asks for its gradient.
+     */
     public RunOptions withOutputs(List<String> names) {
         return new RunOptions(names, timeout);
     }

@@ -66,6 +66,10 @@ final class Signature {
         return endpoints.stream().map(end -> new TensorSpec(end.name(), end.dtype(), end.shape(), end.lodLevels())).toList();
     }
 
+    boolean accepts(String input) {
+        return accepted.contains(input);
+    }
+
     /** The graph's inputs, in order. */
     List<Tensor> bind(Map<String, Tensor> given) {
         for (String name : given.keySet()) {
@@ -90,16 +94,20 @@ final class Signature {
         if (tensor.dtype() != input.dtype()) {
             throw bad("The input '%s' is %s, but the model expects %s.".formatted(input.name(), tensor.dtype(), input.dtype()), "Convert it to " + input.dtype() + ".");
         }
-        boolean fits = tensor.rank() == input.shape().size();
-        for (int axis = 0; fits && axis < tensor.rank(); axis++) {
-            long expected = input.shape().get(axis);
-            fits = expected < 0 || expected == tensor.dim(axis);
-        }
-        if (!fits) {
+        if (!fits(input.shape(), tensor)) {
             throw bad(
                     "The input '%s' has the shape %s, but the model expects %s, where -1 is any size.".formatted(input.name(), Arrays.toString(tensor.shape()), input.shape()),
                     "Send that shape, or, if the model can take others, load it with the 'shapes' setting.");
         }
+    }
+
+    static boolean fits(List<Long> shape, Tensor tensor) {
+        boolean fits = tensor.rank() == shape.size();
+        for (int axis = 0; fits && axis < tensor.rank(); axis++) {
+            long expected = shape.get(axis);
+            fits = expected < 0 || expected == tensor.dim(axis);
+        }
+        return fits;
     }
 
     /** Each level's offsets divide the level below, and the last divides the rows. One not given is one sequence. */

@@ -29,6 +29,8 @@ public enum BinaryFn {
     SHIFT_RIGHT_LOGICAL(Domain.INTEGER),
     ATAN2(Domain.FLOAT),
     COPY_SIGN(Domain.FLOAT),
+    /** The first where the second is above zero, and 0 elsewhere. Gradients mask with it. */
+    GATE(Domain.FLOAT),
     NEXT_AFTER(Domain.FLOAT),
     /** The regularised upper incomplete gamma function Q(a, x). */
     GAMMA_Q(Domain.FLOAT),

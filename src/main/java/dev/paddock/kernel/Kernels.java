@@ -33,6 +33,7 @@ public final class Kernels {
         ImageKernels.register(this);
         SamplingKernels.register(this);
         LossKernels.register(this);
+        GradientKernels.register(this);
 
         SequenceKernels.register(this);
         BacktraceKernel.register(this);

@@ -97,6 +97,7 @@ final class ScalarMath {
             case LESS_EQUAL -> (a, b) -> a <= b ? 1 : 0;
             case ATAN2 -> Math::atan2;
             case COPY_SIGN -> Math::copySign;
+            case GATE -> (a, b) -> b > 0 ? a : 0;
             case NEXT_AFTER -> dtype == DType.FLOAT64 ? Math::nextAfter : (a, b) -> Math.nextAfter((float) a, b);
             case GAMMA_Q -> SpecialFunctions::gammaQ;
             case ZETA -> SpecialFunctions::zeta;
@@ -130,7 +131,7 @@ final class ScalarMath {
             case SHIFT_LEFT -> (a, b) -> b < 0 || b >= width ? 0 : a << b;
             case SHIFT_RIGHT -> (a, b) -> a >> (b < 0 || b >= width ? Long.SIZE - 1 : b);
             case SHIFT_RIGHT_LOGICAL -> (a, b) -> b < 0 || b >= width ? 0 : (a & (-1L >>> -width)) >>> b;
-            case ATAN2, COPY_SIGN, NEXT_AFTER, GAMMA_Q, ZETA -> throw new AssertionError(fn);
+            case ATAN2, COPY_SIGN, GATE, NEXT_AFTER, GAMMA_Q, ZETA -> throw new AssertionError(fn);
         };
     }
 

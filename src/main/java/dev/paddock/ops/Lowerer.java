@@ -51,6 +51,11 @@ public final class Lowerer {
     }
 
     public static LoweredProgram lower(Program program) {
+        return lower(program, List.of());
+    }
+
+    /** The parameters in {@code fed} become the graph's last inputs instead of constants, as their gradients need. */
+    public static LoweredProgram lower(Program program, List<Parameter> fed) {
         Set<Variable> read = new HashSet<>();
         Set<String> missing = new TreeSet<>();
         program.outputs().forEach(port -> read.add(port.variable()));
@@ -61,7 +66,7 @@ public final class Lowerer {
                     "The model needs operators that Paddock does not have: " + String.join(", ", missing) + ".",
                     "Export it without them, or cut them off with the 'inputs' and 'outputs' settings.");
         }
-        return new Lowerer(program.dialect(), read).lowerAll(program);
+        return new Lowerer(program.dialect(), read).lowerAll(program, fed);
     }
 
     private static void survey(Dialect dialect, List<Operation> operations, Set<Variable> read, Set<String> missing) {
@@ -77,7 +82,7 @@ public final class Lowerer {
         }
     }
 
-    private LoweredProgram lowerAll(Program program) {
+    private LoweredProgram lowerAll(Program program, List<Parameter> fed) {
         List<LoweredProgram.Endpoint> inputs = new ArrayList<>();
         Set<Variable> divided = SequenceFlow.undeclaredInputs(program);
         int position = 0;
@@ -92,6 +97,10 @@ public final class Lowerer {
             position += 1 + lod.size();
         }
         program.parameters().forEach(parameter -> values.put(parameter.variable(), List.of(load(parameter))));
+        for (Parameter parameter : fed) {
+            Type type = valueOf(parameter.variable()).get(0).value().type();
+            values.put(parameter.variable(), List.of(Operand.of(builder.input(type))));
+        }
         program.operations().forEach(this::lower);
         List<LoweredProgram.Endpoint> outputs = new ArrayList<>();
         List<Value> results = new ArrayList<>();

@@ -1,6 +1,7 @@
 package dev.paddock.passes;
 
 import dev.paddock.graph.ElementOps;
+import dev.paddock.graph.GradientOps;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.IndexOps;
 import dev.paddock.graph.NetworkOps;
@@ -134,6 +135,8 @@ final class ChooseLayouts extends Rewrite {
             return true;
         } else if (op instanceof ShapeOps.Regroup regroup) {
             return regroup(node, regroup, laid);
+        } else if (op instanceof GradientOps.SumTo && node.input(1).type().elementCount().is(x.rank())) {
+            return lay(node, x.apply(op, replacement(node.input(1)).gather(0, builder.vector(laid.inverse()))), laid.order());
         } else if (op instanceof ShapeOps.Pad) {
             List<Value> in = replacements(node.inputs().subList(1, 4));
             Value inverse = builder.vector(laid.inverse());

@@ -22,7 +22,7 @@ final class Chain {
 
     private static final Set<UnaryFn> UNARY = EnumSet.of(UnaryFn.NEG, UnaryFn.ABS, UnaryFn.RELU, UnaryFn.SQRT, UnaryFn.ROUND_EVEN,
             UnaryFn.EXP, UnaryFn.SIGMOID, UnaryFn.SILU, UnaryFn.TANH, UnaryFn.ERF, UnaryFn.GELU, UnaryFn.HARDSWISH);
-    private static final Set<BinaryFn> BINARY = EnumSet.of(BinaryFn.ADD, BinaryFn.SUB, BinaryFn.MUL, BinaryFn.DIV, BinaryFn.MAX, BinaryFn.MIN);
+    private static final Set<BinaryFn> BINARY = EnumSet.of(BinaryFn.ADD, BinaryFn.SUB, BinaryFn.MUL, BinaryFn.DIV, BinaryFn.MAX, BinaryFn.MIN, BinaryFn.GATE);
 
     /** The register of the first operand: 1 after a head, else 0. */
     final int firstOperand;
@@ -79,7 +79,7 @@ final class Chain {
         int y = step.registers().get(1);
         boolean scalarSecond = scalars[y] != null;
         Float constant = scalars[scalarSecond ? y : x];
-        if (constant == null || fn == BinaryFn.DIV) {
+        if (constant == null || fn == BinaryFn.DIV || fn == BinaryFn.GATE) {
             return new Instruction(Loop.valueOf(fn.name()), new int[] {x, y}, 0, 0, target);
         }
         int[] source = {scalarSecond ? x : y};

@@ -1,0 +1,154 @@
+package dev.paddock.autodiff;
+
+import dev.paddock.graph.ArrayOps;
+import dev.paddock.graph.Builder;
+import dev.paddock.graph.ControlOps;
+import dev.paddock.graph.Graph;
+import dev.paddock.graph.Value;
+import dev.paddock.kernel.Kernels;
+import dev.paddock.tensor.DType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gradient of a loop is two loops. One runs the body again and records, for each pass, those of its carried values
+ * that the gradient reads. The other goes back through the passes, carrying their cotangents and the totals for the
+ * fixed operands. Positions are those of the body's inputs; the loop's operands have the condition before them.
+ */
+final class LoopGradient {
+    private final Step step;
+    private final Builder builder;
+    private final Graph body;
+    private final int carried;
+    private final List<Value> operands;
+    /** The fixed inputs whose gradients are wanted. */
+    private final List<Integer> fixed;
+    /** The carried values that have cotangents. */
+    private final Set<Integer> live = new TreeSet<>();
+
+    LoopGradient(ControlOps.While op, Step step) {
+        this.step = step;
+        builder = step.builder();
+        body = op.body();
+        carried = op.carried();
+        operands = step.operands().subList(1, step.operands().size());
+        fixed = IntStream.range(carried, operands.size()).filter(input -> step.wants(input + 1)).boxed().toList();
+    }
+
+    void give() {
+        ControlRules.requireReplayable(List.of(body), step);
+        Graph pass = backwardPass(varyingInputs());
+        Set<Value> read = pass.useCounts().keySet();
+        List<Integer> recorded = IntStream.range(0, carried).filter(input -> read.contains(pass.inputs().get(input))).boxed().toList();
+        if (recorded.stream().anyMatch(input -> operands.get(input).type().isArray())) {
+            throw Rules.noGradient(step.origin(), " while it carries a tensor array");
+        }
+        Iterator<Value> gradients = goBack(pass, recorded, record(recorded)).iterator();
+        for (int input : Stream.concat(live.stream(), fixed.stream()).toList()) {
+            Value gradient = gradients.next();
+            step.give(input + 1, () -> gradient);
+        }
+    }
+
+    /** A carried value varies if it does so at the start, or after any pass. */
+    private Set<Integer> varyingInputs() {
+        Set<Integer> inputs = IntStream.range(0, operands.size()).filter(input -> step.wants(input + 1)).boxed().collect(Collectors.toCollection(TreeSet::new));
+        while (true) {
+            Set<Value> varying = Tape.varying(body, inputs);
+            if (!inputs.addAll(IntStream.range(0, carried).filter(i -> varying.contains(body.outputs().get(i + 1))).boxed().toList())) {
+                return inputs;
+            }
+        }
+    }
+
+    /**
+     * A graph that takes the body's inputs, then the cotangents after a pass and the totals so far, and gives those
+     * before the pass. It is built again until it has found every carried value that gets a cotangent.
+     */
+    private Graph backwardPass(Set<Integer> varying) {
+        step.seeded().stream().filter(varying::contains).forEach(live::add);
+        while (true) {
+            Builder inner = new Builder(Kernels::evaluate);
+            inner.origin(step.origin());
+            Tape tape = Tape.of(inner, body);
+            Map<Integer, Value> after = new HashMap<>();
+            for (int value : live) {
+                Value cotangent = inner.input(body.outputs().get(value + 1).type().withoutContents());
+                after.put(value, cotangent);
+                tape.seedOutput(value + 1, cotangent);
+            }
+            fixed.forEach(input -> tape.seedInput(input, inner.input(body.inputs().get(input).type())));
+            tape.backward(varying);
+            if (!live.addAll(varying.stream().filter(input -> input < carried && tape.reaches(input)).toList())) {
+                List<Value> before = new ArrayList<>();
+                for (int value : live) {
+                    Value cotangent = Objects.requireNonNull(after.get(value));
+                    // A value that each pass overwrites may be unset before the first, so its shape is not read.
+                    boolean overwritten = !tape.reaches(value) && cotangent.type().hasRank() && cotangent.type().equals(tape.input(value).type());
+                    before.add(overwritten ? cotangent.literal(0).broadcast(cotangent.shape()) : tape.gradient(value));
+                }
+                fixed.forEach(input -> before.add(tape.gradient(input)));
+                return inner.finish(before);
+            }
+        }
+    }
+
+    /** The number of passes, then an array for each recorded value. */
+    private List<Value> record(List<Integer> recorded) {
+        List<Value> initial = new ArrayList<>(operands.subList(0, carried));
+        initial.add(builder.scalar(DType.INT64, 0));
+        recorded.forEach(input -> initial.add(builder.apply(new ArrayOps.Create(operands.get(input).dtype()))));
+        List<Value> last = builder.loop(step.x(), initial, state -> {
+            Value count = state.get(carried);
+            List<Value> records = IntStream.range(0, recorded.size())
+                    .mapToObj(i -> state.get(carried + 1 + i).apply(new ArrayOps.Write(), count, state.get(recorded.get(i))))
+                    .toList();
+            List<Value> arguments = new ArrayList<>(state.subList(0, carried));
+            arguments.addAll(operands.subList(carried, operands.size()));
+            List<Value> next = new ArrayList<>(new Tape(builder, body, arguments).outputs());
+            next.add(count.add(1));
+            next.addAll(records);
+            return next;
+        });
+        return last.subList(carried, last.size());
+    }
+
+    /** The gradients of the live values as they were before the loop, then those of the fixed ones. */
+    private List<Value> goBack(Graph pass, List<Integer> recorded, List<Value> records) {
+        Value passes = records.get(0);
+        List<Value> initial = new ArrayList<>(List.of(passes));
+        live.forEach(value -> initial.add(step.cotangent(value)));
+        fixed.forEach(input -> initial.add(step.zeros(operands.get(input))));
+        List<Value> first = builder.loop(passes.gt(0), initial, state -> {
+            Value index = state.get(0).sub(1);
+            List<@Nullable Value> arguments = new ArrayList<>();
+            for (int input = 0; input < operands.size(); input++) {
+                int at = recorded.indexOf(input);
+                arguments.add(input >= carried ? operands.get(input) : at < 0 ? null : records.get(at + 1).apply(new ArrayOps.Read(false), index));
+            }
+            arguments.addAll(state.subList(1, state.size()));
+            List<Value> next = new ArrayList<>(List.of(index.gt(0), index));
+            next.addAll(new Tape(builder, pass, ranked(arguments, pass)).outputs());
+            return next;
+        });
+        return first.subList(1, first.size());
+    }
+
+    private static List<@Nullable Value> ranked(List<@Nullable Value> arguments, Graph graph) {
+        List<@Nullable Value> ranked = new ArrayList<>();
+        for (Value argument : arguments) {
+            ranked.add(argument == null ? null : Step.rankedAs(graph.inputs().get(ranked.size()), argument));
+        }
+        return ranked;
+    }
+}
