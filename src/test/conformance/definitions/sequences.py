@@ -246,17 +246,17 @@ if not PIR:
         save=static(2, 2),
     )
 
-    def made(kind, variable_kind, **inputs):
+    def append(kind, variable_kind, declared, **inputs):
         block = paddle.static.default_main_program().current_block()
-        out = block.create_var(name=paddle.utils.unique_name.generate(kind), type=variable_kind, dtype="float32")
+        out = block.create_var(name=paddle.utils.unique_name.generate(kind), type=variable_kind, **declared)
         block.append_op(type=kind, inputs=inputs, outputs=dict(Out=out))
         return out
 
     def by_steps(x, start, context):
         """A running sum over sequences of at most four rows, as DynamicRNN would unroll it."""
         kinds = paddle.base.core.VarDesc.VarType
-        table = made("lod_rank_table", kinds.LOD_RANK_TABLE, X=x)
-        steps = made("lod_tensor_to_array", kinds.LOD_TENSOR_ARRAY, X=x, RankTable=table)
+        table = append("lod_rank_table", kinds.LOD_RANK_TABLE, {}, X=x)
+        steps = append("lod_tensor_to_array", kinds.LOD_TENSOR_ARRAY, dict(dtype="float32"), X=x, RankTable=table)
         state, context = (old("reorder_lod_tensor_by_rank", dict(X=v, RankTable=table)) for v in (start, context))
         results = None
         for step in range(4):

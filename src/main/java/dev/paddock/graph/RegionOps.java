@@ -37,7 +37,13 @@ public final class RegionOps {
      * @param samples how many to a side; if not positive, one for each pixel
      * @param aligned whether whole coordinates are the corners of pixels rather than their centres
      */
-    public record AlignedCrop(int height, int width, double scale, int samples, boolean aligned) implements Crop {}
+    public record AlignedCrop(int height, int width, double scale, int samples, boolean aligned) implements Crop {
+        private static final int MOST_SAMPLES = 1024;
+
+        public AlignedCrop {
+            require(samples <= MOST_SAMPLES, "its sampling ratio %s is above %s", samples, MOST_SAMPLES);
+        }
+    }
 
     /** Each cell is the largest of the whole pixels that it touches. */
     public record MaxCrop(int height, int width, double scale) implements Crop {}
