@@ -47,7 +47,8 @@ public final class DetectionOps {
     }
 
     /** As {@link SuppressByClass}, but overlaps lower a score, and those above {@code leastDecayed} stay, best first. */
-    public record DecayByClass(Limits limits, boolean inPixels, double leastDecayed, boolean gaussian, double sigma) implements Op {
+    public record DecayByClass(Limits limits, boolean inPixels, double leastDecayed, boolean gaussian, double sigma)
+            implements Op {
         @Override
         public List<Type> infer(List<Type> in) {
             return detections(in);
@@ -58,14 +59,23 @@ public final class DetectionOps {
         Type boxes = in.get(0);
         Type scores = in.get(1);
         Domain.FLOAT.check(boxes, "the box");
-        require(!boxes.dim(2).isKnown() || Set.of(4L, 8L, 16L, 24L, 32L).contains(boxes.dim(2).value()),
-                "the boxes %s must have 4, 8, 16, 24 or 32 coordinates each", boxes);
+        require(
+                !boxes.dim(2).isKnown()
+                        || Set.of(4L, 8L, 16L, 24L, 32L).contains(boxes.dim(2).value()),
+                "the boxes %s must have 4, 8, 16, 24 or 32 coordinates each",
+                boxes);
         Domain.checkSame(boxes, scores);
-        require(!boxes.dim(0).contradicts(scores.dim(0)) && !boxes.dim(1).contradicts(scores.dim(-1)),
-                "the scores %s do not fit the boxes %s", scores, boxes);
+        require(
+                !boxes.dim(0).contradicts(scores.dim(0)) && !boxes.dim(1).contradicts(scores.dim(-1)),
+                "the scores %s do not fit the boxes %s",
+                scores,
+                boxes);
         Dim found = Dim.unknown();
         Dim offsets = in.size() > 2 ? in.get(2).dim(0) : scores.dim(0).map(images -> images + 1);
-        return List.of(Type.of(boxes.dtype(), found, boxes.dim(2).map(width -> width + 2)), Type.of(DType.INT64, found), Type.of(DType.INT64, offsets));
+        return List.of(
+                Type.of(boxes.dtype(), found, boxes.dim(2).map(width -> width + 2)),
+                Type.of(DType.INT64, found),
+                Type.of(DType.INT64, offsets));
     }
 
     /**
@@ -81,11 +91,20 @@ public final class DetectionOps {
             in.forEach(operand -> Domain.checkSame(scores, operand));
             for (Type boxes : List.of(in.get(1), in.get(3), in.get(4))) {
                 checkBoxes(boxes);
-                require(!boxes.dim(-2).contradicts(scores.dim(1)), "%s does not hold a box for each of %s scores", boxes, scores.dim(1));
+                require(
+                        !boxes.dim(-2).contradicts(scores.dim(1)),
+                        "%s does not hold a box for each of %s scores",
+                        boxes,
+                        scores.dim(1));
             }
-            require(!scores.dim(0).contradicts(in.get(1).dim(0)) && !scores.dim(0).contradicts(images.dim(0))
+            require(
+                    !scores.dim(0).contradicts(in.get(1).dim(0))
+                            && !scores.dim(0).contradicts(images.dim(0))
                             && (!images.dim(1).isKnown() || images.dim(1).value() >= (scaled ? 3 : 2)),
-                    "the scores %s, moves %s and image sizes %s do not fit together", scores, in.get(1), images);
+                    "the scores %s, moves %s and image sizes %s do not fit together",
+                    scores,
+                    in.get(1),
+                    images);
             Dim found = Dim.unknown();
             return List.of(
                     Type.of(scores.dtype(), found, Dim.of(4)),
@@ -101,7 +120,13 @@ public final class DetectionOps {
      * @param anchors the width and height of each
      * @param mask the anchors that these predictions are for
      */
-    public record YoloLoss(List<Integer> anchors, List<Integer> mask, double ignoreAbove, int downsampling, boolean smooth, double centreScale)
+    public record YoloLoss(
+            List<Integer> anchors,
+            List<Integer> mask,
+            double ignoreAbove,
+            int downsampling,
+            boolean smooth,
+            double centreScale)
             implements Op.Single {
         @Override
         public Type inferOne(List<Type> in) {
@@ -110,11 +135,18 @@ public final class DetectionOps {
             checkBoxes(truth);
             Domain.checkSame(x, truth);
             Domain.INDEX.check(in.get(2), "the label");
-            require(mask.stream().allMatch(anchor -> anchor >= 0 && anchor < anchors.size() / 2), "the mask %s is not among the anchors", mask);
+            require(
+                    mask.stream().allMatch(anchor -> anchor >= 0 && anchor < anchors.size() / 2),
+                    "the mask %s is not among the anchors",
+                    mask);
             require(!x.dim(3).contradicts(x.dim(4)), "its grid must be square, not %s by %s", x.dim(3), x.dim(4));
             for (Type given : in.subList(1, in.size())) {
-                require(!given.dim(0).contradicts(x.dim(0)) && !given.dim(1).contradicts(truth.dim(1)),
-                        "%s does not fit %s images with the boxes %s", given, x.dim(0), truth);
+                require(
+                        !given.dim(0).contradicts(x.dim(0)) && !given.dim(1).contradicts(truth.dim(1)),
+                        "%s does not fit %s images with the boxes %s",
+                        given,
+                        x.dim(0),
+                        truth);
             }
             return Type.of(x.dtype(), x.dim(0));
         }

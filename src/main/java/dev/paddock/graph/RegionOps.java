@@ -53,7 +53,11 @@ public final class RegionOps {
         @Override
         public Dim channels(Dim given) {
             Dim needed = Dim.of(outputs).times(Dim.of((long) height * width));
-            require(outputs > 0 && !given.contradicts(needed), "the input has %s channels, but needs %s", given, needed);
+            require(
+                    outputs > 0 && !given.contradicts(needed),
+                    "the input has %s channels, but needs %s",
+                    given,
+                    needed);
             return Dim.of(outputs);
         }
     }
@@ -73,12 +77,24 @@ public final class RegionOps {
             Dim width = window.outputSize(1, x.dim(2), Dim.of(kernelWidth), false);
             for (Type given : in.subList(1, in.size())) {
                 Domain.checkSame(x, given);
-                require(!given.dim(0).contradicts(x.dim(0)) && !given.dim(1).contradicts(height) && !given.dim(2).contradicts(width),
+                require(
+                        !given.dim(0).contradicts(x.dim(0))
+                                && !given.dim(1).contradicts(height)
+                                && !given.dim(2).contradicts(width),
                         "its offsets and mask must cover %s outputs of %s by %s, not %s of %s by %s",
-                        x.dim(0), height, width, given.dim(0), given.dim(1), given.dim(2));
+                        x.dim(0),
+                        height,
+                        width,
+                        given.dim(0),
+                        given.dim(1),
+                        given.dim(2));
             }
             long groups = moves.dim(3).value();
-            require(groups > 0 && (!x.dim(3).isKnown() || x.dim(3).value() % groups == 0), "%s channels do not split into %s groups", x.dim(3), groups);
+            require(
+                    groups > 0 && (!x.dim(3).isKnown() || x.dim(3).value() % groups == 0),
+                    "%s channels do not split into %s groups",
+                    x.dim(3),
+                    groups);
             return Type.of(x.dtype(), x.dim(0), height, width, moves.dim(4), x.dim(3));
         }
     }

@@ -61,8 +61,11 @@ public final class SequenceOps {
             Domain.FLOAT.check(scores, "the input");
             Domain.checkSame(scores, transitions);
             Dim tags = scores.dim(1);
-            require(!tags.is(0) && !tags.contradicts(transitions.dim(0)) && !tags.contradicts(transitions.dim(1)),
-                    "the transitions %s do not fit %s tags", transitions, tags);
+            require(
+                    !tags.is(0) && !tags.contradicts(transitions.dim(0)) && !tags.contradicts(transitions.dim(1)),
+                    "the transitions %s do not fit %s tags",
+                    transitions,
+                    tags);
             return List.of(Type.of(scores.dtype(), count(in.get(1))), Type.of(DType.INT64, scores.dim(0)));
         }
     }
@@ -72,7 +75,11 @@ public final class SequenceOps {
         @Override
         public Type inferOne(List<Type> in) {
             Dim pairs = count(in.get(1));
-            require(!pairs.contradicts(count(in.get(3))), "%s sequences cannot be compared with %s", pairs, count(in.get(3)));
+            require(
+                    !pairs.contradicts(count(in.get(3))),
+                    "%s sequences cannot be compared with %s",
+                    pairs,
+                    count(in.get(3)));
             return Type.of(DType.INT64, pairs);
         }
     }

@@ -36,7 +36,9 @@ final class BacktraceKernel {
             List<int[]> found = new ArrayList<>();
             for (int last = steps.size() - 1; last >= 0 && found.isEmpty(); last--) {
                 Step step = steps.get(last);
-                for (int i = step.prefixes()[step.sources()[source]]; i < step.prefixes()[step.sources()[source + 1]]; i++) {
+                for (int i = step.prefixes()[step.sources()[source]];
+                        i < step.prefixes()[step.sources()[source + 1]];
+                        i++) {
                     call.host().checkDeadline();
                     found.add(trace(steps.subList(0, last + 1), i, call.input(0), op.end()));
                 }
@@ -45,7 +47,9 @@ final class BacktraceKernel {
             sentences.addAll(found);
             sources.setLong(source + 1, sentences.size());
         }
-        Tensor picks = call.output(0, Tensor.sizeOf(sentences.stream().mapToInt(path -> path.length).sum()));
+        Tensor picks = call.output(
+                0,
+                Tensor.sizeOf(sentences.stream().mapToInt(path -> path.length).sum()));
         Tensor offsets = call.output(2, sentences.size() + 1);
         int written = 0;
         for (int i = 0; i < sentences.size(); i++) {
@@ -75,18 +79,25 @@ final class BacktraceKernel {
         Tensor counts = call.input(2);
         List<Tensor> sources = split(call.input(3), call.input(4));
         List<Tensor> prefixes = split(call.input(5), call.input(6));
-        OperandException.require(counts.size() > 0 && sources.size() == counts.size() && prefixes.size() == counts.size(),
+        OperandException.require(
+                counts.size() > 0 && sources.size() == counts.size() && prefixes.size() == counts.size(),
                 "it needs at least one step, and two levels of sequences in each");
         List<Step> steps = new ArrayList<>();
         int first = 0;
         for (int i = 0; i < counts.size(); i++) {
             int[] candidates = SequenceKernels.bounds(prefixes.get(i), (int) counts.getLong(i));
             steps.add(new Step(first, SequenceKernels.bounds(sources.get(i), candidates.length - 1), candidates));
-            OperandException.require(i == 0 || (sources.get(i).size() == sources.get(0).size() && candidates.length - 1 == counts.getLong(i - 1)),
-                    "step %s does not continue the one before", i);
+            OperandException.require(
+                    i == 0
+                            || (sources.get(i).size() == sources.get(0).size()
+                                    && candidates.length - 1 == counts.getLong(i - 1)),
+                    "step %s does not continue the one before",
+                    i);
             first += (int) counts.getLong(i);
         }
-        OperandException.require(first == call.input(0).size() && first == call.input(1).size(), "it needs one id and one score for each candidate");
+        OperandException.require(
+                first == call.input(0).size() && first == call.input(1).size(),
+                "it needs one id and one score for each candidate");
         return steps;
     }
 

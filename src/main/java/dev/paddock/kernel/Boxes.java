@@ -18,7 +18,10 @@ final class Boxes implements Outlines {
     public double overlap(int first, int second) {
         int a = 4 * first;
         int b = 4 * second;
-        if (corners[b] > corners[a + 2] || corners[b + 2] < corners[a] || corners[b + 1] > corners[a + 3] || corners[b + 3] < corners[a + 1]) {
+        if (corners[b] > corners[a + 2]
+                || corners[b + 2] < corners[a]
+                || corners[b + 1] > corners[a + 3]
+                || corners[b + 3] < corners[a + 1]) {
             return 0;
         }
         double shared = area(
@@ -42,6 +45,7 @@ final class Boxes implements Outlines {
     }
 
     private double area(double width, double height) {
-        return precision.round(precision.round(precision.round(width) + margin) * precision.round(precision.round(height) + margin));
+        return precision.round(
+                precision.round(precision.round(width) + margin) * precision.round(precision.round(height) + margin));
     }
 }

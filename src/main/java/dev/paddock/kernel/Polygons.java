@@ -29,7 +29,8 @@ final class Polygons implements Outlines {
                 shared += signedIntersection(triangle(a, i), triangle(b, j));
             }
         }
-        double union = Math.abs(signedArea(points, a, width)) + Math.abs(signedArea(points, b, width)) - Math.abs(shared);
+        double union =
+                Math.abs(signedArea(points, a, width)) + Math.abs(signedArea(points, b, width)) - Math.abs(shared);
         return shared == 0 || union <= 0 ? 0 : Math.abs(shared) / union;
     }
 
@@ -46,7 +47,9 @@ final class Polygons implements Outlines {
 
     private double[] triangle(int polygon, int edge) {
         int at = polygon + edge;
-        return new double[] {points[polygon], points[polygon + 1], points[at], points[at + 1], points[at + 2], points[at + 3]};
+        return new double[] {
+            points[polygon], points[polygon + 1], points[at], points[at + 1], points[at + 2], points[at + 3]
+        };
     }
 
     private static double signedIntersection(double[] subject, double[] window) {
@@ -76,7 +79,8 @@ final class Polygons implements Outlines {
 
     /** Positive to the left of the line through two of the corners. */
     private static double side(double[] corners, int from, int to, double x, double y) {
-        return (corners[to] - corners[from]) * (y - corners[from + 1]) - (corners[to + 1] - corners[from + 1]) * (x - corners[from]);
+        return (corners[to] - corners[from]) * (y - corners[from + 1])
+                - (corners[to + 1] - corners[from + 1]) * (x - corners[from]);
     }
 
     private static double signedArea(double[] corners, int first, int length) {

@@ -49,7 +49,10 @@ final class ProposalKernel {
     /** Each proposal is four corners and a score. */
     private List<double[]> propose(int image, double[] allScores) {
         int anchors = call.input(0).dim(1);
-        int[] best = Ranking.best(allScores, IntStream.range(image * anchors, (image + 1) * anchors).toArray(), op.before() > 0 ? op.before() : -1);
+        int[] best = Ranking.best(
+                allScores,
+                IntStream.range(image * anchors, (image + 1) * anchors).toArray(),
+                op.before() > 0 ? op.before() : -1);
         double[] corners = (double[]) call.blank(DType.FLOAT64, best.length, 4).array();
         double[] scores = new double[best.length];
         int count = 0;
@@ -61,9 +64,15 @@ final class ProposalKernel {
         int[] kept = op.overlap().threshold() <= 0
                 ? IntStream.range(0, count).toArray()
                 : new Boxes(corners, precision, op.overlap().inPixels())
-                        .survivors(call, Ranking.best(scores, Ranking.descending(0, count), -1), op.overlap(), op.after() > 0 ? op.after() : count);
+                        .survivors(
+                                call,
+                                Ranking.best(scores, Ranking.descending(0, count), -1),
+                                op.overlap(),
+                                op.after() > 0 ? op.after() : count);
         return Arrays.stream(kept)
-                .mapToObj(i -> new double[] {corners[4 * i], corners[4 * i + 1], corners[4 * i + 2], corners[4 * i + 3], scores[i]})
+                .mapToObj(i -> new double[] {
+                    corners[4 * i], corners[4 * i + 1], corners[4 * i + 2], corners[4 * i + 3], scores[i]
+                })
                 .toList();
     }
 
@@ -75,8 +84,11 @@ final class ProposalKernel {
         Tensor variances = call.input(4);
         int anchor = 4 * (at % anchors.dim(0)) + axis;
         double side = anchors.getDouble(anchor + 2) - anchors.getDouble(anchor) + margin;
-        double centre = anchors.getDouble(anchor) + side * (0.5 + variances.getDouble(anchor) * moves.getDouble(4 * at + axis));
-        double half = side / 2 * Math.exp(Math.min(variances.getDouble(anchor + 2) * moves.getDouble(4 * at + axis + 2), MOST_GROWTH));
+        double centre =
+                anchors.getDouble(anchor) + side * (0.5 + variances.getDouble(anchor) * moves.getDouble(4 * at + axis));
+        double half = side
+                / 2
+                * Math.exp(Math.min(variances.getDouble(anchor + 2) * moves.getDouble(4 * at + axis + 2), MOST_GROWTH));
         double extent = sizes.getDouble(image * sizes.dim(1) + 1 - axis);
         double low = precision.round(Math.max(Math.min(centre - half, extent - margin), 0));
         double high = precision.round(Math.max(Math.min(centre + half - margin, extent - margin), 0));

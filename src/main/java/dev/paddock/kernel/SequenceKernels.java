@@ -68,14 +68,20 @@ final class SequenceKernels {
                 if (length == 0) {
                     Arrays.fill(total, op.ifEmpty());
                 } else if (summary == SequenceOps.Summary.FIRST || summary == SequenceOps.Summary.LAST) {
-                    Elements.read(x, (bounds[sequence] + (summary == SequenceOps.Summary.LAST ? length - 1 : 0)) * width, total, width);
+                    Elements.read(
+                            x,
+                            (bounds[sequence] + (summary == SequenceOps.Summary.LAST ? length - 1 : 0)) * width,
+                            total,
+                            width);
                 } else {
                     Elements.read(x, bounds[sequence] * width, total, width);
                     for (int step = 1; step < length; step++) {
                         Elements.read(x, (bounds[sequence] + step) * width, row, width);
                         combine(summary, total, row);
                     }
-                    double divisor = summary == SequenceOps.Summary.AVERAGE ? length : summary == SequenceOps.Summary.SQRT ? Math.sqrt(length) : 1;
+                    double divisor = summary == SequenceOps.Summary.AVERAGE
+                            ? length
+                            : summary == SequenceOps.Summary.SQRT ? Math.sqrt(length) : 1;
                     for (int i = 0; divisor != 1 && i < width; i++) {
                         total[i] /= divisor;
                     }
@@ -173,7 +179,8 @@ final class SequenceKernels {
         LongStream.Builder chosen = LongStream.builder();
         for (int sequence = 0; sequence + 1 < bounds.length; sequence++) {
             call.host().checkDeadline();
-            Arrays.stream(Ranking.best(scores, Ranking.descending(bounds[sequence], bounds[sequence + 1]), op.limit())).forEach(chosen::add);
+            Arrays.stream(Ranking.best(scores, Ranking.descending(bounds[sequence], bounds[sequence + 1]), op.limit()))
+                    .forEach(chosen::add);
         }
         long[] indices = chosen.build().toArray();
         System.arraycopy(indices, 0, call.output(0, indices.length).longs(), 0, indices.length);

@@ -35,7 +35,9 @@ final class SuppressionKernels {
             call.host().checkDeadline();
             int earlier = 0;
             // Unlike in the other kinds, a flat or inverted box overlaps nothing.
-            while (earlier < count && !((boxes.intersect(box, kept[earlier]) ? boxes.overlap(box, kept[earlier]) : 0) > op.threshold())) {
+            while (earlier < count
+                    && !((boxes.intersect(box, kept[earlier]) ? boxes.overlap(box, kept[earlier]) : 0)
+                            > op.threshold())) {
                 earlier++;
             }
             if (earlier == count) {
@@ -52,9 +54,12 @@ final class SuppressionKernels {
         Outlines boxes = Outlines.of(call, call.input(0), op.overlap().inPixels());
         boolean boxPerClass = call.input(1).rank() == 2;
         Comparator<Detection> byLabel = Comparator.comparingInt(Detection::label);
-        int limit = op.limits().perImage() < 0 || boxPerClass ? Integer.MAX_VALUE : op.limits().perImage();
+        int limit = op.limits().perImage() < 0 || boxPerClass
+                ? Integer.MAX_VALUE
+                : op.limits().perImage();
         detect(call, op.limits(), boxPerClass ? byLabel.thenComparingInt(Detection::box) : byLabel, candidates -> {
-            int[] kept = boxes.survivors(call, candidates.stream().mapToInt(Detection::box).toArray(), op.overlap(), limit);
+            int[] kept = boxes.survivors(
+                    call, candidates.stream().mapToInt(Detection::box).toArray(), op.overlap(), limit);
             List<Detection> chosen = new ArrayList<>();
             for (Detection candidate : candidates) {
                 if (chosen.size() < kept.length && candidate.box() == kept[chosen.size()]) {
@@ -76,7 +81,8 @@ final class SuppressionKernels {
                 Detection candidate = candidates.get(i);
                 double least = 1;
                 for (int j = 0; j < i; j++) {
-                    double overlap = boxes.overlap(candidate.box(), candidates.get(j).box());
+                    double overlap =
+                            boxes.overlap(candidate.box(), candidates.get(j).box());
                     double decay = op.gaussian()
                             ? Math.exp((worstOverlap[j] * worstOverlap[j] - overlap * overlap) * op.sigma())
                             : (1 - overlap) / (1 - worstOverlap[j]);
@@ -110,7 +116,10 @@ final class SuppressionKernels {
                 int count = boxPerClass ? bounds[image + 1] - bounds[image] : given.dim(2);
                 int first = boxPerClass ? bounds[image] * classes + label : (image * classes + label) * count;
                 int step = boxPerClass ? classes : 1;
-                int[] passing = IntStream.range(0, count).map(i -> first + i * step).filter(at -> scores[at] > limits.leastScore()).toArray();
+                int[] passing = IntStream.range(0, count)
+                        .map(i -> first + i * step)
+                        .filter(at -> scores[at] > limits.leastScore())
+                        .toArray();
                 List<Detection> candidates = new ArrayList<>();
                 for (int at : Ranking.best(scores, passing, limits.perClass())) {
                     candidates.add(new Detection(label, scores[at], boxPerClass ? at : image * count + at - first));

@@ -54,7 +54,8 @@ final class YoloLossKernel {
         for (int slot = 0; slot < targets.length; slot++) {
             call.host().checkDeadline();
             double[] predicted = predicted(image, slot);
-            targets[slot] = boxes.values().stream().anyMatch(box -> overlap(predicted, box) > op.ignoreAbove()) ? IGNORED : 0;
+            targets[slot] =
+                    boxes.values().stream().anyMatch(box -> overlap(predicted, box) > op.ignoreAbove()) ? IGNORED : 0;
         }
         double loss = 0;
         for (Map.Entry<Integer, double[]> truth : boxes.entrySet()) {
@@ -62,7 +63,9 @@ final class YoloLossKernel {
         }
         for (int slot = 0; slot < targets.length; slot++) {
             double logit = entry(image, slot, OBJECTNESS);
-            loss += targets[slot] > SMALLEST_WEIGHT ? entropy(logit, 1) * targets[slot] : targets[slot] > IGNORED / 2 ? entropy(logit, 0) : 0;
+            loss += targets[slot] > SMALLEST_WEIGHT
+                    ? entropy(logit, 1) * targets[slot]
+                    : targets[slot] > IGNORED / 2 ? entropy(logit, 0) : 0;
         }
         return loss;
     }
@@ -83,7 +86,11 @@ final class YoloLossKernel {
         }
         int column = (int) Precision.of(x).round(box[0] * grid);
         int row = (int) Precision.of(x).round(box[1] * grid);
-        OperandException.require(column >= 0 && column < grid && row >= 0 && row < grid, "a true box's centre (%s, %s) is outside the image", box[0], box[1]);
+        OperandException.require(
+                column >= 0 && column < grid && row >= 0 && row < grid,
+                "a true box's centre (%s, %s) is outside the image",
+                box[0],
+                box[1]);
         int slot = op.mask().indexOf(anchor) * cells + row * grid + column;
         double loss = 0;
         for (int axis = 0; axis < 2; axis++) {
@@ -94,7 +101,9 @@ final class YoloLossKernel {
         int classes = x.dim(2) - OBJECTNESS - 1;
         double doubt = op.smooth() ? 1.0 / Math.max(classes, 40) : 0;
         for (int label = 0; label < classes; label++) {
-            loss += entropy(entry(image, slot, OBJECTNESS + 1 + label), label == call.input(2).getLong(at) ? 1 - doubt : doubt);
+            loss += entropy(
+                    entry(image, slot, OBJECTNESS + 1 + label),
+                    label == call.input(2).getLong(at) ? 1 - doubt : doubt);
         }
         targets[slot] = call.input(3).getDouble(at);
         return loss * targets[slot];
@@ -105,7 +114,8 @@ final class YoloLossKernel {
         for (int axis = 0; axis < 2; axis++) {
             int cell = axis == 0 ? slot % grid : slot % cells / grid;
             box[axis] = (cell + 0.5 + op.centreScale() * Math.tanh(entry(image, slot, axis) / 2) / 2) / grid;
-            box[axis + 2] = Math.exp(entry(image, slot, axis + 2)) * side(op.mask().get(slot / cells), axis);
+            box[axis + 2] =
+                    Math.exp(entry(image, slot, axis + 2)) * side(op.mask().get(slot / cells), axis);
         }
         return box;
     }

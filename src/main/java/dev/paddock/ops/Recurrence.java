@@ -47,11 +47,13 @@ final class Recurrence {
     }
 
     /** Runs over all sequences of [rows, gates] side by side, and gives each row's first {@code kept} states. */
-    static List<Value> overSequences(Value inputs, Sequences sequences, List<Value> initial, int kept, boolean backward, Cell cell) {
+    static List<Value> overSequences(
+            Value inputs, Sequences sequences, List<Value> initial, int kept, boolean backward, Cell cell) {
         Value rows = inputs.size(0);
         sequences.offsets().at(0, -1).eq(rows).require("its sequences do not cover its rows");
         Value steps = inputs.builder().iota(sequences.longest()).unsqueeze(1);
-        Value places = sequences.starts().add(backward ? sequences.lengths().sub(1).sub(steps) : steps);
+        Value places =
+                sequences.starts().add(backward ? sequences.lengths().sub(1).sub(steps) : steps);
         // A sequence that has ended reads any row, and writes to a spare one.
         Value running = steps.lt(sequences.lengths());
         Value reads = running.select(places, places.literal(0));
@@ -60,17 +62,25 @@ final class Recurrence {
         List<Value> carried = new ArrayList<>(initial);
         initial.subList(0, kept).forEach(state -> carried.add(state.literal(0).broadcast(rows.add(1), state.size(1))));
         List<Value> last = repeat(sequences.longest(), false, carried, (step, before) -> {
-            List<Value> after = new ArrayList<>(cell.next(inputs.gather(0, reads.gather(0, step)), before.subList(0, count)));
+            List<Value> after =
+                    new ArrayList<>(cell.next(inputs.gather(0, reads.gather(0, step)), before.subList(0, count)));
             for (int i = 0; i < kept; i++) {
-                after.add(before.get(count + i).apply(new IndexOps.Scatter(0, IndexOps.Combine.REPLACE), writes.gather(0, step), after.get(i)));
+                after.add(before.get(count + i)
+                        .apply(
+                                new IndexOps.Scatter(0, IndexOps.Combine.REPLACE),
+                                writes.gather(0, step),
+                                after.get(i)));
             }
             return after;
         });
-        return last.subList(count, count + kept).stream().map(all -> all.slice(0, 0, rows).reshape(rows, all.size(1))).toList();
+        return last.subList(count, count + kept).stream()
+                .map(all -> all.slice(0, 0, rows).reshape(rows, all.size(1)))
+                .toList();
     }
 
     /** Applies {@code pass} for each step below {@code steps}. The carried values keep their shapes. */
-    static List<Value> repeat(Value steps, boolean backward, List<Value> initial, BiFunction<Value, List<Value>, List<Value>> pass) {
+    static List<Value> repeat(
+            Value steps, boolean backward, List<Value> initial, BiFunction<Value, List<Value>, List<Value>> pass) {
         List<Value> carried = new ArrayList<>(List.of(backward ? steps.sub(1) : steps.literal(0)));
         carried.addAll(initial);
         List<Value> last = steps.builder().loop(steps.gt(0), carried, before -> {
@@ -82,7 +92,10 @@ final class Recurrence {
         return IntStream.range(0, initial.size())
                 .mapToObj(i -> {
                     Value result = last.get(i + 1);
-                    return result.type().isArray() || result.type().equals(initial.get(i).type()) ? result : result.reshape(initial.get(i).shape());
+                    return result.type().isArray()
+                                    || result.type().equals(initial.get(i).type())
+                            ? result
+                            : result.reshape(initial.get(i).shape());
                 })
                 .toList();
     }

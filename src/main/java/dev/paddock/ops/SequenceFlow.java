@@ -29,11 +29,23 @@ final class SequenceFlow {
     private static final Map<String, List<Need>> NEEDS = new HashMap<>();
     /** Operators whose results' offsets do not come from their operands'. */
     private static final Set<String> SOURCES = Set.of(
-            "lod_reset", "sequence_unpad", "sequence_pool", "im2sequence", "generate_proposals", "multiclass_nms3", "matrix_nms");
+            "lod_reset",
+            "sequence_unpad",
+            "sequence_pool",
+            "im2sequence",
+            "generate_proposals",
+            "multiclass_nms3",
+            "matrix_nms");
 
     static {
-        need("x", "", "sequence_pool sequence_softmax sequence_conv sequence_concat sequence_reverse sequence_pad sequence_reshape");
-        need("x", "", "sequence_slice sequence_enumerate sequence_erase row_conv add_position_encoding match_matrix_tensor");
+        need(
+                "x",
+                "",
+                "sequence_pool sequence_softmax sequence_conv sequence_concat sequence_reverse sequence_pad sequence_reshape");
+        need(
+                "x",
+                "",
+                "sequence_slice sequence_enumerate sequence_erase row_conv add_position_encoding match_matrix_tensor");
         need("x", "", "fusion_seqpool_concat fusion_seqpool_cvm_concat fusion_seqconv_eltadd_relu");
         need("y", "", "sequence_expand sequence_expand_as lod_reset match_matrix_tensor");
         need("ids", "", "sequence_scatter fused_embedding_seq_pool");
@@ -63,7 +75,8 @@ final class SequenceFlow {
         Map<Variable, Operation> makers = new HashMap<>();
         Deque<Variable> open = new ArrayDeque<>();
         for (Operation operation : program.allOperations()) {
-            Rule rule = Lowerings.TABLE.find(program.dialect(), operation.name()).orElseThrow();
+            Rule rule =
+                    Lowerings.TABLE.find(program.dialect(), operation.name()).orElseThrow();
             if (!SOURCES.contains(rule.name())) {
                 operation.allResults().forEach(result -> makers.put(result, operation));
             }
@@ -85,7 +98,9 @@ final class SequenceFlow {
 
     private static List<Variable> needed(Dialect dialect, Rule rule, Operation operation) {
         Function<String, List<Variable>> operand =
-                name -> rule.slot(name, rule.operands(), operation.operands().keySet()).map(operation::operand).orElse(List.of());
+                name -> rule.slot(name, rule.operands(), operation.operands().keySet())
+                        .map(operation::operand)
+                        .orElse(List.of());
         List<Variable> needed = new ArrayList<>();
         for (Need need : NEEDS.getOrDefault(rule.name(), List.of())) {
             if (operand.apply(need.unless()).isEmpty()) {
@@ -94,9 +109,11 @@ final class SequenceFlow {
         }
         // Some operators have a padded form, or may take the offsets themselves as an operand.
         switch (rule.name()) {
-            case "multiclass_nms3" -> needed.removeIf(boxes -> operand.apply("scores").stream().anyMatch(scores -> rank(scores) != 2));
+            case "multiclass_nms3" ->
+                needed.removeIf(boxes -> operand.apply("scores").stream().anyMatch(scores -> rank(scores) != 2));
             case "row_conv", "add_position_encoding" -> needed.removeIf(x -> rank(x) == 3);
-            case "lod_reset" -> needed.removeIf(y -> y.type() instanceof Declared.Dense dense && dense.dtype() == DType.INT32);
+            case "lod_reset" ->
+                needed.removeIf(y -> y.type() instanceof Declared.Dense dense && dense.dtype() == DType.INT32);
             case "sequence_expand" -> needed.addAll(dialect.isPir() ? operand.apply("x") : List.of());
             default -> {}
         }
@@ -121,8 +138,12 @@ final class SequenceFlow {
             return result;
         }
         Dim rows = rows(result);
-        return divided.stream().filter(operand -> rows(operand).equals(rows)).findFirst()
-                .or(() -> divided.stream().filter(operand -> !rows(operand).contradicts(rows)).findFirst())
+        return divided.stream()
+                .filter(operand -> rows(operand).equals(rows))
+                .findFirst()
+                .or(() -> divided.stream()
+                        .filter(operand -> !rows(operand).contradicts(rows))
+                        .findFirst())
                 .map(operand -> result.withLod(operand.lod()))
                 .orElse(result);
     }
@@ -138,11 +159,15 @@ final class SequenceFlow {
             return output;
         }
         Builder builder = output.value().builder();
-        List<Value> levels = output.lod().stream().map(offsets -> offsets.withRank(1)).toList();
+        List<Value> levels =
+                output.lod().stream().map(offsets -> offsets.withRank(1)).toList();
         Value rows = builder.vector(output.value().shape(), 1).at(0, 0);
         Value fits = levels.get(levels.size() - 1).at(0, -1).eq(rows);
-        return output.withLod(builder.branch(fits, () -> levels, () -> IntStream.range(0, levels.size())
-                .mapToObj(level -> builder.vector(0, level == levels.size() - 1 ? rows : 1))
-                .toList()));
+        return output.withLod(builder.branch(
+                fits,
+                () -> levels,
+                () -> IntStream.range(0, levels.size())
+                        .mapToObj(level -> builder.vector(0, level == levels.size() - 1 ? rows : 1))
+                        .toList()));
     }
 }

@@ -35,7 +35,9 @@ record Sequences(Value offsets, Value rows) {
 
     /** The sequences of an operand, from the operand that gives their lengths if there is one. */
     static Sequences of(OpContext op, String name, String lengths) {
-        return op.has(lengths) ? new Sequences(ofLengths(op.input(lengths)).offsets(), rowsOf(op.input(name))) : of(op, name);
+        return op.has(lengths)
+                ? new Sequences(ofLengths(op.input(lengths)).offsets(), rowsOf(op.input(name)))
+                : of(op, name);
     }
 
     static Sequences of(OpContext op, Operand operand) {
@@ -71,7 +73,8 @@ record Sequences(Value offsets, Value rows) {
     /** So many sequences, given the number of the sequence of each row. */
     static Sequences ofOwners(Value owners, Value count) {
         Value ones = owners.literal(1).broadcast(owners.size(0));
-        Value lengths = owners.literal(0).broadcast(count).apply(new IndexOps.Scatter(0, IndexOps.Combine.ADD), owners, ones);
+        Value lengths =
+                owners.literal(0).broadcast(count).apply(new IndexOps.Scatter(0, IndexOps.Combine.ADD), owners, ones);
         return new Sequences(ofLengths(lengths).offsets(), owners.size(0));
     }
 
@@ -86,13 +89,16 @@ record Sequences(Value offsets, Value rows) {
             return x;
         }
         Operation operation = op.operation();
-        return op.rule().slot(name, op.rule().operands(), operation.operands().keySet())
+        return op.rule()
+                .slot(name, op.rule().operands(), operation.operands().keySet())
                 .map(slot -> withDeclaredRank(x, operation.operand(slot).get(0).type()))
                 .orElse(x);
     }
 
     static Value withDeclaredRank(Value x, Declared declared) {
-        return !x.type().hasRank() && declared instanceof Declared.Dense dense ? x.withRank(dense.dims().size()) : x;
+        return !x.type().hasRank() && declared instanceof Declared.Dense dense
+                ? x.withRank(dense.dims().size())
+                : x;
     }
 
     /** Sets a result with these levels of offsets and no others. */
@@ -175,8 +181,13 @@ record Sequences(Value offsets, Value rows) {
         Builder builder = offsets.builder();
         Value wanted = positions().unsqueeze(1).add(builder.iota(width).add(first));
         Value past = wanted.sub(spread(lengths()).unsqueeze(1));
-        Value outside = wanted.lt(0).select(wanted, past).add(Math.max(0, -first)).min(padding.size(0).sub(1)).add(rows);
-        Value index = wanted.ge(0).and(past.lt(0)).select(wanted.add(spread(offsets).unsqueeze(1)), outside);
+        Value outside = wanted.lt(0)
+                .select(wanted, past)
+                .add(Math.max(0, -first))
+                .min(padding.size(0).sub(1))
+                .add(rows);
+        Value index =
+                wanted.ge(0).and(past.lt(0)).select(wanted.add(spread(offsets).unsqueeze(1)), outside);
         return builder.concat(List.of(x, padding), 0).gather(0, index);
     }
 }

@@ -16,11 +16,15 @@ final class StepLowerings {
 
     static void register(Lowerings table) {
         table.old("lod_rank_table x", StepLowerings::rank).legacy();
-        table.old("max_sequence_len rank_table", op -> ranked(op).longest().flatten()).legacy();
-        table.oldMany("lod_tensor_to_array x rank_table", StepLowerings::toSteps).legacy();
-        table.oldMany("array_to_lod_tensor x rank_table", StepLowerings::fromSteps).legacy();
+        table.old("max_sequence_len rank_table", op -> ranked(op).longest().flatten())
+                .legacy();
+        table.oldMany("lod_tensor_to_array x rank_table", StepLowerings::toSteps)
+                .legacy();
+        table.oldMany("array_to_lod_tensor x rank_table", StepLowerings::fromSteps)
+                .legacy();
         table.oldMany("shrink_rnn_memory x rank_table i", StepLowerings::shrink).legacy();
-        table.oldMany("reorder_lod_tensor_by_rank x rank_table", StepLowerings::reorder).legacy();
+        table.oldMany("reorder_lod_tensor_by_rank x rank_table", StepLowerings::reorder)
+                .legacy();
         table.old("rnn_memory_helper x", op -> op.input("x")).legacy();
     }
 
@@ -51,28 +55,49 @@ final class StepLowerings {
 
     /** How many sequences are longer than each of the steps. */
     private static Value running(OpContext op, Value steps) {
-        return ranked(op).lengths().gt(steps.reshape(-1, 1)).cast(DType.INT64).reduce(ReduceOps.Reduction.SUM, 1).flatten();
+        return ranked(op)
+                .lengths()
+                .gt(steps.reshape(-1, 1))
+                .cast(DType.INT64)
+                .reduce(ReduceOps.Reduction.SUM, 1)
+                .flatten();
     }
 
     private static void toSteps(OpContext op) {
         Value x = Sequences.ranked(op, "x");
         Sequences sequences = flat(op);
-        sequences.lengths().gather(0, order(op)).eq(ranked(op).lengths()).require("its sequences are not those of the rank table");
+        sequences
+                .lengths()
+                .gather(0, order(op))
+                .eq(ranked(op).lengths())
+                .require("its sequences are not those of the rank table");
         Value starts = sequences.starts().gather(0, order(op));
         List<Value> empty = List.of(op.builder().apply(new ArrayOps.Create(x.dtype())));
-        List<Value> filled = Recurrence.repeat(ranked(op).longest(), false, empty, (step, array) -> List.of(
-                array.get(0).apply(new ArrayOps.Write(), step, x.gather(0, starts.slice(0, 0, running(op, step)).add(step)))));
+        List<Value> filled = Recurrence.repeat(
+                ranked(op).longest(),
+                false,
+                empty,
+                (step, array) -> List.of(array.get(0)
+                        .apply(
+                                new ArrayOps.Write(),
+                                step,
+                                x.gather(
+                                        0, starts.slice(0, 0, running(op, step)).add(step)))));
         Sequences.result(op, "out", filled.get(0), List.of());
     }
 
     private static void fromSteps(OpContext op) {
         Value joined = op.input("x").apply(new ArrayOps.Join(0, false));
         Value places = order(op).apply(new SequenceOps.Regather());
-        Sequences steps = Sequences.ofLengths(running(op, op.builder().iota(ranked(op).longest())));
+        Sequences steps =
+                Sequences.ofLengths(running(op, op.builder().iota(ranked(op).longest())));
         steps.rows().eq(Sequences.rowsOf(joined)).require("its steps do not hold one row for each running sequence");
         Sequences sequences = Sequences.ofLengths(ranked(op).lengths().gather(0, places));
         Value rows = steps.offsets().gather(0, sequences.positions()).add(sequences.spread(places));
-        sequences.result(op, "out", Sequences.withDeclaredRank(joined, op.declared("out").get(0)).gather(0, rows));
+        sequences.result(
+                op,
+                "out",
+                Sequences.withDeclaredRank(joined, op.declared("out").get(0)).gather(0, rows));
     }
 
     private static void shrink(OpContext op) {
