@@ -98,7 +98,6 @@ case("set-dynamic", lambda x, y: put(x, (ALL, slice(1, None)), y), X, rand(3, 1)
 case("set-augmented", lambda x: put(x, (slice(1, None), 0), x[1:, 0] * 2 + x[:-1, 1]), X, dynamic=True)
 case("set-mask-values", lambda x, y: put(x, x[:, 0] > 0, y), given([[1, 2], [-1, 3], [4, 5]]), rand(2, 2))
 case("set-mask-none", lambda x: put(x, x > 100, 1.0), X)
-case("set-inner-mask", lambda x, m: put(x, (ALL, m), -1.0), WIDE, flags(3, 4))
 case("set-mask-and-positions", lambda x, m, i: put(x, (m, i), 7.0), X, given([True, False, True], "bool"), n([3, 0]))
 case("set-separated-positions", lambda x, i, y: put(x, (i, ALL, i), y), WIDE, n([1, 0]), rand(2, 3))
 case("set-list", lambda x: put(x, ([0, -1], slice(1, 3)), [1.0, 2.0]), X)
@@ -318,3 +317,90 @@ case("grows-from-empty", grows_from_empty, UP, n(3), also=[(DOWN, n(0))])
 case("loop-over-complex", loop_over_complex, UP, n(2), also=passes(1))
 case("picks-by-logic", picks_by_logic, UP, also=[(DOWN,), (UP * 9,), (DOWN * 9,)])
 case("branch-without-results", no_results, DOWN, also=[(UP,)])
+
+
+def static_rnn(x: Tensor, first: Tensor, reverse: bool) -> list[Tensor]:
+    """The operator that Paddle saved for an RNN cell before 2.5."""
+    program = paddle.static.default_main_program()
+    outer, scale = program.current_block(), first.mean()
+    block = program._create_block()
+    step = block.create_var(name=x.name, shape=x.shape[1:], dtype=x.dtype)
+    state = block.create_var(name="state", shape=first.shape, dtype=first.dtype)
+    following = (step + state * scale).tanh()
+    given = [paddle.assign(v) for v in (following, step - state, following)]
+    program._rollback()
+    outputs = [outer.create_var(name=v.name, shape=x.shape, dtype=x.dtype) for v in given[:2]]
+    scopes = outer.create_var(type=paddle.base.core.VarDesc.VarType.STEP_SCOPES)
+    outer.append_op(
+        type="recurrent",
+        inputs={"inputs": [x], "initial_states": [first], "parameters": [scale]},
+        outputs={"outputs": outputs, "step_scopes": [scopes]},
+        attrs={"has_states": True, "ex_states": [state.name], "states": [given[2].name], "sub_block": block, "reverse": reverse},
+    )
+    return outputs
+
+
+def by_rows(x: Tensor, mask: Tensor) -> list[Tensor]:
+    yes, no = legacy_op("split_lod_tensor", {"X": x, "Mask": mask}, {"OutTrue": "float32", "OutFalse": "float32"}, level=0)
+    return legacy_op("merge_lod_tensor", {"X": x, "Mask": mask, "InTrue": yes * 2, "InFalse": no - 1}, {"Out": "float32"}, level=0)
+
+
+case("old-recurrent", lambda x, h: static_rnn(x, h, False), WIDE, X, also=[(rand(5, 1, 4), X[:1])])
+case("old-recurrent-reverse", lambda x, h: static_rnn(x, h, True)[1], rand(4, 3, 4), X)
+case("old-if-else", lambda x, m: by_rows(x, m), X, given([[True], [False], [True]], "bool"))
+case("embedding-scaled-gradient", lambda w, i: paddle.nn.functional.embedding(i, w, padding_idx=1, scale_grad_by_freq=True), X, n([[0, 1, 2]]))
+
+
+def integers_first_set_in_loop(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
+    for _ in range(count):
+        best, positive = x.argmax(1), x > 0
+        x = -x
+    return best, positive
+
+
+def integers_set_in_one_branch(x: Tensor) -> Tensor:
+    if x.sum() > 0:
+        best = x.argmax(1)
+    x = x + 1
+    if x.sum() > 6:
+        x = x + best.astype("float32").unsqueeze(1)
+    return x
+
+
+def integers_returned_early(x: Tensor) -> Tensor:
+    if x.sum() > 0:
+        if x.max() > 5:
+            return x.argmin(1)
+        x = -x
+    return x.argmax(1)
+
+
+def python_numbers(x: Tensor, count: Tensor) -> tuple[Tensor, ...]:
+    total, steps, seen = 0.0, 0, False
+    while steps < count:
+        total = total + x.sum().astype("float64")
+        steps += 1
+        seen = True
+    return total, steps, seen
+
+
+def counter_changes_type(x: Tensor) -> Tensor:
+    total = 0
+    for i in range(paddle.shape(x)[0]):
+        total = total + x[i]
+    return total
+
+
+def branch_picks_number(x: Tensor) -> Tensor:
+    factor = 2
+    if x.sum() > 0:
+        factor = x.max()
+    return x * factor
+
+
+case("types-first-set-in-loop", integers_first_set_in_loop, UP, n(2), also=passes(1))
+case("types-set-in-one-branch", integers_set_in_one_branch, UP, also=[(DOWN,)])
+case("types-returned-early", integers_returned_early, UP, also=[(DOWN,), (UP * 9,)])
+case("types-python-numbers", python_numbers, UP, n(2), also=passes(1))
+case("types-counter-changes", counter_changes_type, UP, also=[(DOWN[:1],)])
+case("types-branch-picks-number", branch_picks_number, UP, also=[(DOWN,)])

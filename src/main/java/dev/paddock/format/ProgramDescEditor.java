@@ -70,6 +70,7 @@ final class ProgramDescEditor {
             if (!operation.blocks().isEmpty()) {
                 Set<String> inner = keep(operation.blocks().get(0).operations());
                 operation.allOperands().forEach(operand -> inner.add(operand.name()));
+                operation.blocks().get(0).arguments().forEach(argument -> inner.add(argument.name()));
                 op = narrowed(narrowed(op, Proto.OP_INPUTS, inner), Proto.OP_OUTPUTS, inner);
                 names.addAll(inner);
             }
@@ -106,7 +107,7 @@ final class ProgramDescEditor {
         List<Message> slots = new ArrayList<>();
         for (Message slot : op.messages(field)) {
             List<String> names = slot.texts(Proto.SLOT_VARS);
-            if (List.of("X", "Input", "Out").contains(slot.text(Proto.SLOT_NAME))) {
+            if (List.of("X", "Input", "Out", "parameters").contains(slot.text(Proto.SLOT_NAME))) {
                 names.retainAll(mentioned);
             }
             slots.add(slot.withTexts(Proto.SLOT_VARS, names));

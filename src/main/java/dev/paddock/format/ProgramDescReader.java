@@ -165,6 +165,7 @@ final class ProgramDescReader {
             return switch (name) {
                 case "while", "conditional_block", "conditional_block_infer", "pylayer" ->
                     controlFlow(name, operands, attributes, origin);
+                case Operation.RECURRENT -> recurrent(operands, outputs, attributes, origin);
                 default -> {
                     Map<String, List<Write>> results = results(outputs, operands);
                     if (name.equals("write_to_array") && outputs.containsKey("Out")) {
@@ -201,6 +202,40 @@ final class ProgramDescReader {
                 }
             });
             return results;
+        }
+
+        /** The block declares again the names of the sequences that it takes and gives, and means one step by them. */
+        private Op recurrent(
+                Map<String, List<Cell>> operands,
+                Map<String, List<Cell>> outputs,
+                Map<String, Object> attributes,
+                Origin origin) {
+            if (!(attributes.get("sub_block") instanceof Long blockNumber)) {
+                throw new Malformed("operator %s has no block".formatted(origin));
+            }
+            Scope step = new Scope(blockNumber, this);
+            List<Op> operators = step.operators();
+            List<Cell> sequences = outputs.getOrDefault("outputs", List.of());
+            List<Cell> taken = step.own(operands.getOrDefault("inputs", List.of()), attributes.get("ex_states"), origin);
+            Body body = new Body(
+                    taken.stream().map(ProgramDescReader::newValue).toList(),
+                    operators,
+                    step.own(sequences, attributes.get("states"), origin));
+            operands.remove("parameters");
+            Map<String, List<Write>> results = results(Map.of(Operation.VALUES, sequences), operands);
+            return new Op(Operation.RECURRENT, operands, results, attributes, List.of(body), origin);
+        }
+
+        /** This block's own variables under the names of some outer ones, and then under those in a list. */
+        private List<Cell> own(List<Cell> outer, @Nullable Object listed, Origin origin) {
+            List<String> names = new ArrayList<>(outer.stream().map(cell -> cell.name).toList());
+            if (listed instanceof List<?> more) {
+                more.forEach(name -> names.add(name.toString()));
+            }
+            if (!declared.keySet().containsAll(names)) {
+                throw new Malformed("the block of operator %s lacks a sequence or a state".formatted(origin));
+            }
+            return cells(names);
         }
 
         /** What the file lists as read and written is ignored: the blocks themselves say so more reliably. */

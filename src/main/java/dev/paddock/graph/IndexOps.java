@@ -26,6 +26,9 @@ public final class IndexOps {
         public Type inferOne(List<Type> in) {
             Type x = in.get(0);
             Domain.INDEX.check(in.get(1), "the index");
+            if (!x.hasRank() || !in.get(1).hasRank()) {
+                return Type.unranked(x.dtype());
+            }
             List<Dim> dims = new ArrayList<>(x.dims());
             dims.remove(x.axis(axis));
             dims.addAll(axis, in.get(1).dims());

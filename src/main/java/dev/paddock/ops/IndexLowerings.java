@@ -15,6 +15,7 @@ final class IndexLowerings {
 
     static void register(Lowerings table) {
         table.add("embedding x weight", op -> embedding(op, op.input("x"))).legacy("lookup_table_v2 x=Ids weight=W");
+        table.add("embedding_with_scaled_gradient x weight", op -> embedding(op, op.input("x"))).legacy();
         table.old("lookup_table ids w", op -> embedding(op, op.input("ids").squeeze(-1))).legacy("lookup_table weight=W");
         table.add("gather x index axis", IndexLowerings::gather).legacy();
         table.add("index_select x index", IndexLowerings::indexSelect).legacy("index_select axis=dim");
@@ -24,6 +25,7 @@ final class IndexLowerings {
                 .legacy("take_along_axis arr=Input indices=Index axis=Axis out=Result");
         table.add("masked_select x mask", IndexLowerings::maskedSelect).legacy("masked_select out=Y");
         table.add("nonzero condition", IndexLowerings::nonZero).legacy("where_index");
+        table.add("restrict_nonzero condition", IndexLowerings::nonZero);
         table.add("multiplex inputs index", IndexLowerings::multiplex).legacy("multiplex inputs=X index=Ids");
         table.add("gather_tree ids parents", op -> op.input("ids").withRank(3).apply(new IndexOps.Backtrace(), op.input("parents").withRank(3))).legacy();
         table.add("shard_index input", IndexLowerings::shardIndex).legacy("shard_index input=X");

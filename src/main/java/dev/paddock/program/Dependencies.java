@@ -49,6 +49,9 @@ final class Dependencies {
             block.operations().forEach(inner -> add(inner, operation));
             if (operation.isLoop()) {
                 addLoop(operation, block);
+            } else if (operation.name().equals(Operation.RECURRENT)) {
+                block.arguments().forEach(argument -> link(argument, operation));
+                block.results().forEach(result -> link(operation, result));
             } else {
                 for (int i = 0; i < values.size(); i++) {
                     link(values.get(i), block.results().get(i));

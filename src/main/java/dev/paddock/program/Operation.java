@@ -22,6 +22,8 @@ import java.util.Map;
  *   <li>{@code while} takes a condition and the first {@code VALUES}. Its block has an argument for each, and gives the
  *       next condition followed by the next values. The last values are the operator's {@code VALUES}.
  *   <li>{@code pylayer} has one block without arguments, whose results become its {@code VALUES}.
+ *   <li>{@link #RECURRENT} has one block, which takes a step of each of its {@code inputs} followed by the states, and
+ *       gives a step of each of its {@code VALUES} followed by the next states.
  *   <li>{@link #UNSET} gives, in {@code VALUES}, a variable that nothing has written yet: an empty tensor array, or a
  *       tensor that a right program never reads.
  * </ul>
@@ -44,6 +46,7 @@ public record Operation(
     public static final String CONDITION = "condition";
     public static final String VALUES = "values";
     public static final String UNSET = "builtin.unset";
+    public static final String RECURRENT = "recurrent";
     public static final String ARRAY = "Array";
 
     /**

@@ -60,6 +60,17 @@ final class Pruner {
     }
 
     private Operation narrow(Operation operation) {
+        if (operation.name().equals(Operation.RECURRENT)) {
+            Block step = operation.blocks().get(0);
+            List<Block> kept = List.of(new Block(step.arguments(), keep(step.operations()), step.results()));
+            return new Operation(
+                    operation.name(),
+                    operation.operands(),
+                    operation.results(),
+                    operation.attributes(),
+                    kept,
+                    operation.origin());
+        }
         boolean loop = operation.isLoop();
         List<Variable> deciding = loop ? operation.blocks().get(0).arguments() : operation.result(VALUES);
         int[] kept = IntStream.range(0, deciding.size())

@@ -64,6 +64,10 @@ public final class Verifier {
             case "if" -> hasCondition && fit(blocks, 2, 0, values);
             case "conditional_block" -> fit(blocks, 2, 0, values);
             case "pylayer" -> fit(blocks, 1, 0, values);
+            case Operation.RECURRENT -> {
+                int states = operation.operand("initial_states").size();
+                yield fit(blocks, 1, operation.operand("inputs").size() + states, values + states);
+            }
             default -> false;
         };
     }
