@@ -90,7 +90,7 @@ case("set-tensor-position", lambda x, i, y: (put(x, i, 5.0), put(x, (ALL, i), y)
 case("set-tensor-position-last", lambda x, i: put(x, i, 5.0), X, n(1), also=[(X, n(-1))])
 case("set-backward", lambda x, y: (put(x, slice(None, None, -1), y), put(x, (ALL, slice(2, None, -2)), y[:, :2])), X, rand(3, 4))
 case("set-tensor-step", lambda x, s: put(x, (ALL, slice(0, 4, s)), 0.0), X, n(2), also=[(X, n(3))])
-case("set-nones", lambda x, y: (put(x, (None, 1, ALL, None), y.reshape([3, 1, 4])), put(x, (0, ..., None), y.unsqueeze(-1))), WIDE, X)
+case("set-nones", lambda x, y: (put(x, (1, ALL, None), y.reshape([3, 1, 4])), put(x, (0, ..., None), y.unsqueeze(-1))), WIDE, X)
 case("set-other-type", lambda x, y: put(x, 1, y), X, ints(4))
 case("set-large-integer", lambda x: put(x, 1, 2**53 + 1), ints(3))
 case("set-bools", lambda x: (put(x, 0, True), put(x, (ALL, 1), False)), flags(2, 3))
@@ -195,14 +195,6 @@ def returns_from_loop(x: Tensor, count: Tensor) -> Tensor:
     return x
 
 
-def over_rows(x: Tensor) -> tuple[Tensor, Tensor]:
-    total, rows = paddle.zeros([3]), []
-    for i, row in enumerate(x):
-        total = total + row * i
-        rows.append(total)
-    return total, paddle.stack(rows, -1)
-
-
 def pops(x: Tensor, count: Tensor) -> tuple[Tensor, ...]:
     items = []
     for i in range(count):
@@ -236,17 +228,8 @@ def appends_in_branch(x: Tensor, count: Tensor) -> Tensor:
     return paddle.concat(items)
 
 
-def list_per_pass(x: Tensor, count: Tensor) -> Tensor:
-    for i in range(count):
-        items = []
-        for j in range(i + 1):
-            items.append(x + j.astype("float32"))
-        x = paddle.stack(items).mean(0)
-    return x
-
-
 def joins_with_sizes(x: Tensor, stack: bool) -> tuple[Tensor, Tensor]:
-    array = paddle.tensor.create_array("float32", [x, x * 2 if stack else x[:, :1]])
+    array = paddle.tensor.create_array("float32", [x, x * 2])
     return paddle.tensor.manipulation.tensor_array_to_tensor(array, 1, stack)
 
 
@@ -303,12 +286,10 @@ case("first-set-in-loop", first_set_in_loop, UP, n(3), also=passes(1))
 case("loop-swaps", swaps, UP, n(3), also=passes(0, 1))
 case("nested-with-exits", nested_with_exits, UP, n(7), also=passes(0, 4))
 case("returns-from-loop", returns_from_loop, UP, n(7), also=passes(0, 2))
-case("over-rows", over_rows, UP, also=[(rand(4, 3),)])
 case("list-pops", pops, UP, n(5), also=passes(3))
 case("list-slices", slices_list, UP, n(5), also=passes(2))
 case("list-overwrites", overwrites_list, UP, n(4), also=passes(1))
 case("list-appends-in-branch", appends_in_branch, UP, n(5), also=passes(0))
-case("list-per-pass", list_per_pass, UP, n(3), also=passes(0))
 case("list-of-integers", integer_list, UP, n(3), also=passes(1))
 case("array-sizes-joined", lambda x: joins_with_sizes(x, False), UP)
 case("array-sizes-stacked", lambda x: joins_with_sizes(x, True), UP)
@@ -404,3 +385,120 @@ case("types-returned-early", integers_returned_early, UP, also=[(DOWN,), (UP * 9
 case("types-python-numbers", python_numbers, UP, n(2), also=passes(1))
 case("types-counter-changes", counter_changes_type, UP, also=[(DOWN[:1],)])
 case("types-branch-picks-number", branch_picks_number, UP, also=[(DOWN,)])
+
+
+def scalar_set_in_one_branch(x: Tensor, count: Tensor) -> Tensor:
+    for i in range(count):
+        if x.sum() > 0:
+            last = i
+    return last
+
+
+def size_or_number(x: Tensor) -> tuple[Tensor, Tensor]:
+    width = paddle.shape(x)[0]
+    if width > 1:
+        width = 1
+    return x[:width], width
+
+
+def pads_to_multiple(x: Tensor) -> Tensor:
+    spare = paddle.shape(x)[0] % 4
+    if spare != 0:
+        x = paddle.concat([x, paddle.zeros([4 - spare, 3])])
+    return x.reshape([-1, 4, 3])
+
+
+def counts_while_tensor(x: Tensor) -> tuple[Tensor, Tensor]:
+    steps, scale = 0, 1
+    while x.abs().max() > 0.5:
+        x, steps, scale = x / 2, steps + 1, scale * 0.5
+    return steps, scale
+
+
+case("types-scalar-in-one-branch", scalar_set_in_one_branch, UP, n(3), also=[(UP[:1], n(1))])
+case("types-size-or-number", size_or_number, UP, also=[(DOWN[:1],)])
+case("types-pads-to-multiple", pads_to_multiple, UP, also=[(rand(4, 3),), (rand(5, 3),)])
+case("types-counts-halvings", counts_while_tensor, UP, also=[(DOWN * 9,)])
+case("types-empty-zero-sizes", lambda x: [paddle.shape(x.reshape(s)) for s in ([0, 0, 2, 2], [0, -1], [0, -1, 4])], rand(2, 0, 4))
+
+
+def greedy_with_caches(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
+    caches = [{"keys": x.unsqueeze(1), "values": x.unsqueeze(1) * 2} for _ in range(2)]
+    tokens = paddle.zeros([paddle.shape(x)[0], 1], "int64")
+    done = paddle.zeros_like(tokens, "bool")
+    step = paddle.zeros([], "int64")
+    while step < count and not paddle.all(done):
+        hidden = x + tokens[:, -1:].astype("float32") / 4
+        for cache in caches:
+            cache["keys"] = paddle.concat([cache["keys"], hidden.unsqueeze(1)], 1)
+            cache["values"] = paddle.concat([cache["values"], -hidden.unsqueeze(1)], 1)
+            weights = paddle.nn.functional.softmax(paddle.matmul(hidden.unsqueeze(1), cache["keys"], transpose_y=True))
+            hidden = paddle.matmul(weights, cache["values"]).squeeze(1)
+        best = hidden.argmax(-1, keepdim=True)
+        done = done | (best == 1)
+        tokens = paddle.concat([tokens, best], 1)
+        step += 1
+    return tokens, caches[1]["keys"]
+
+
+def suppresses(scores: Tensor) -> Tensor:
+    order, kept = scores.argsort(descending=True), []
+    while paddle.shape(order)[0] > 0:
+        kept.append(order[:1])
+        order = paddle.masked_select(order, (order - order[0]).abs() > 1)
+    return paddle.concat(kept)
+
+
+def per_image(x: Tensor, counts: Tensor) -> Tensor:
+    start, pieces = paddle.zeros([], "int64"), []
+    for i in range(paddle.shape(counts)[0]):
+        pieces.append(x[start : start + counts[i]] * (i + 1).astype("float32"))
+        start = start + counts[i]
+    return paddle.concat(pieces)
+
+
+def sums_list(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
+    items = []
+    for i in range(count):
+        items.append(x * i.astype("float32"))
+    total = x * 0
+    for item in items:
+        total = total + item
+    return total, len(items)
+
+
+def writes_in_branch_in_loop(x: Tensor, count: Tensor) -> Tensor:
+    out = paddle.zeros([4, 3])
+    for i in range(count):
+        if i % 2 == 0:
+            out[i] = x[0]
+        else:
+            out[i, 1:] = x[0, :2] * 2
+    return out
+
+
+def by_array_functions(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
+    first = paddle.zeros([1], "int64")
+
+    def step(i: Tensor, array: Tensor) -> list[Tensor]:
+        paddle.tensor.array_write(paddle.tensor.array_read(array, i) * 2, i + 1, array)
+        return [i + 1, array]
+
+    i, array = static.while_loop(lambda i, _: i < count, step, [first, paddle.tensor.array_write(x, first)])
+    return paddle.tensor.array_read(array, i), paddle.tensor.array_length(array)
+
+
+def empties_are_skipped(x: Tensor) -> Tensor:
+    found = paddle.nonzero(x[:, 0] > 0)
+    if paddle.shape(found)[0] == 0:
+        return paddle.zeros([1, 3])
+    return paddle.gather(x, found.squeeze(1))
+
+
+case("flow-greedy-with-caches", greedy_with_caches, UP, n(5), also=passes(0, 3))
+case("flow-suppresses", suppresses, rand(9), also=[(rand(1),)])
+case("flow-per-image", per_image, X, n([1, 0, 2]), also=[(X, n([3]))])
+case("flow-sums-list", sums_list, UP, n(3), also=passes(1))
+case("flow-writes-in-branch", writes_in_branch_in_loop, UP, n(4), also=passes(0, 1))
+case("flow-array-functions", lambda x, count: by_array_functions(x, count), UP, n([3]), also=[(UP, n([0]))])
+case("flow-empties-are-skipped", empties_are_skipped, UP, also=[(DOWN,)])

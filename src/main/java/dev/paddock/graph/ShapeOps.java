@@ -27,16 +27,22 @@ public final class ShapeOps {
     /** Marks an operator whose output is its first input's elements, in the same order. */
     public interface View extends Op.Single {}
 
-    /** Takes a tensor and its new shape. One size may be -1; with {@code zeroCopies}, 0 means the size as it was. */
-    public record Reshape(boolean zeroCopies) implements View {
+    /**
+     * Takes a tensor and its new shape. One size may be -1. With {@code zeroCopies}, 0 means the size as it was, but since
+     * Paddle 3 not for an empty tensor.
+     */
+    public record Reshape(boolean zeroCopies, boolean evenIfEmpty) implements View {
+        public Reshape(boolean zeroCopies) {
+            this(zeroCopies, false);
+        }
+
         @Override
         public Type inferOne(List<Type> in) {
             Type x = in.get(0);
             List<Dim> asked = in.get(1).integers();
             List<Dim> dims = new ArrayList<>(asked);
-            // As in Paddle, a zero asked of an empty tensor is meant literally.
-            boolean copies = zeroCopies && !(x.elementCount().is(0) && !asked.contains(Dim.of(-1)));
-            boolean mayBeEmpty = zeroCopies && !x.elementCount().isKnown() && !asked.contains(Dim.of(-1));
+            boolean copies = zeroCopies && (evenIfEmpty || !x.elementCount().is(0));
+            boolean mayBeEmpty = !evenIfEmpty && !x.elementCount().isKnown();
             int free = -1;
             for (int axis = 0; axis < dims.size(); axis++) {
                 Dim dim = dims.get(axis);
@@ -56,11 +62,27 @@ public final class ShapeOps {
             Dim count = x.elementCount();
             Dim rest = Dim.product(dims);
             if (free >= 0) {
-                dims.set(free, count.is(0) ? count : count.dividedBy(rest));
+                dims.set(free, count.is(0) ? sizeLeftInEmpty(x.dims(), dims) : count.dividedBy(rest));
             }
             boolean decided = count.isKnown() && rest.isKnown();
             require(!decided || Dim.product(dims).equals(count), "%s cannot be reshaped to %s", x, asked);
             return x.withDims(dims).withContents(x.contents());
+        }
+
+        /** Where another size is 0 already, any would do: it is what the other sizes leave, with the zeros set aside. */
+        private static Dim sizeLeftInEmpty(List<Dim> had, List<Dim> asked) {
+            if (Dim.product(asked).contradicts(Dim.of(0))) {
+                return Dim.of(0);
+            }
+            if (!asked.stream().allMatch(Dim::isKnown) || !had.stream().allMatch(Dim::isKnown)) {
+                return Dim.unknown();
+            }
+            Dim left = productOfNonZero(had).dividedBy(productOfNonZero(asked));
+            return left.isKnown() ? left : Dim.of(0);
+        }
+
+        private static Dim productOfNonZero(List<Dim> dims) {
+            return Dim.product(dims.stream().filter(dim -> !dim.is(0)).toList());
         }
     }
 

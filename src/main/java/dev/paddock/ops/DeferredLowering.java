@@ -158,7 +158,7 @@ final class DeferredLowering implements ControlOps.Specializer {
             OperandException.require(made.size() == members.size(), "it has %s results where the file lists %s", made.size(), members.size());
             for (int i = 0; i < made.size(); i++) {
                 List<Type> types = partTypes(members.get(i));
-                Operand result = made.get(i);
+                Operand result = lowerer.withDeclaredRank(made.get(i), members.get(i));
                 outputs.add(result.value().cast(types.get(0).dtype()));
                 if (types.size() == 2) {
                     outputs.add(Objects.requireNonNull(result.imaginary()).cast(types.get(1).dtype()));

@@ -6,6 +6,7 @@ import dev.paddock.graph.ArrayOps;
 import dev.paddock.graph.Builder;
 import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.OperandException;
+import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
 import dev.paddock.tensor.DType;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ final class Flow {
         if (yes.fault() != null && no.fault() != null) {
             throw yes.fault();
         }
-        List<List<Operand>> model = yes.fault() != null ? no.results() : no.fault() != null ? yes.results() : merged(yes.results(), no.results());
+        List<List<Operand>> model = yes.fault() != null ? no.results() : no.fault() != null ? yes.results() : merged(yes.results(), no.results(), false);
         return assemble(model, builder.branch(condition, finish(yes, model), finish(no, model)));
     }
 
@@ -90,8 +91,8 @@ final class Flow {
         List<List<Operand>> results = step.apply(assemble(model, carried));
         OperandException.require(!results.isEmpty() && results.get(0).size() == 1, "its body gives no condition");
         List<List<Operand>> next = results.subList(1, results.size());
-        List<List<Operand>> needed = merged(model, next);
-        if (!parts(needed).equals(parts(model))) {
+        List<List<Operand>> needed = merged(model, next, true);
+        if (!sameParts(model, needed)) {
             throw new Outgrown(needed);
         }
         List<Value> values = new ArrayList<>(List.of(results.get(0).get(0).value()));
@@ -131,22 +132,51 @@ final class Flow {
         return "within it, " + fault.detail().replaceFirst("^Operator", "operator").replaceFirst("\\.$", "");
     }
 
-    private static List<List<Parts>> parts(List<List<Operand>> variables) {
-        return variables.stream().map(variable -> variable.stream().map(Parts::of).toList()).toList();
+    /** Whether two lists of variables, of which the second has all that the first has, need the same graph values. */
+    private static boolean sameParts(List<List<Operand>> first, List<List<Operand>> second) {
+        List<Operand> few = first.stream().flatMap(List::stream).toList();
+        List<Operand> many = second.stream().flatMap(List::stream).toList();
+        return few.size() == many.size() && IntStream.range(0, few.size()).allMatch(
+                i -> Parts.of(few.get(i)).equals(Parts.of(many.get(i))) && !clash(few.get(i), many.get(i)));
+    }
+
+    private static boolean clash(Operand first, Operand second) {
+        Type a = first.value().type();
+        Type b = second.value().type();
+        return a.isArray() != b.isArray() || (!a.isArray() && a.dtype() != b.dtype());
     }
 
     /** Variables with all the parts that either side has. Only the types of their values matter. */
-    private List<List<Operand>> merged(List<List<Operand>> first, List<List<Operand>> second) {
+    private List<List<Operand>> merged(List<List<Operand>> first, List<List<Operand>> second, boolean loop) {
         OperandException.require(first.size() == second.size(), "its blocks give different numbers of results");
-        return builder.draft().build(() -> IntStream.range(0, first.size()).mapToObj(i -> mergedVariable(first.get(i), second.get(i))).toList());
+        return builder.draft().build(() -> IntStream.range(0, first.size()).mapToObj(i -> mergedVariable(first.get(i), second.get(i), loop)).toList());
     }
 
-    private static List<Operand> mergedVariable(List<Operand> first, List<Operand> second) {
+    private static List<Operand> mergedVariable(List<Operand> first, List<Operand> second, boolean loop) {
         if (first.isEmpty() || second.isEmpty()) {
             return first.isEmpty() ? second : first;
         }
         OperandException.require(first.size() == second.size(), "a list has either %s or %s tensors", first.size(), second.size());
-        return IntStream.range(0, first.size()).mapToObj(i -> Parts.of(first.get(i)).union(Parts.of(second.get(i))).fit(first.get(i))).toList();
+        return IntStream.range(0, first.size()).mapToObj(i -> mergedOperand(first.get(i), second.get(i), loop)).toList();
+    }
+
+    /**
+     * A variable has one element type here, but may change it in Paddle: a Python number, or the number that stands for
+     * "not yet set", is replaced by a tensor of any type. The type of what replaces it prevails.
+     */
+    private static Operand mergedOperand(Operand first, Operand second, boolean loop) {
+        if (!clash(first, second)) {
+            return Parts.of(first).union(Parts.of(second)).fit(first);
+        }
+        int firstLikeness = likenessToPlaceholder(first.value());
+        int secondLikeness = loop ? 0 : likenessToPlaceholder(second.value());
+        OperandException.require(firstLikeness != secondLikeness, "a value is either %s or %s", first.value(), second.value());
+        return firstLikeness > secondLikeness ? second : first;
+    }
+
+    private static int likenessToPlaceholder(Value value) {
+        boolean single = value.type().elementCount().is(1);
+        return !single ? 0 : (value.isConstant() ? 4 : 1) + (value.dtype().isFloat() ? value.rank() == 1 ? 2 : 1 : 0);
     }
 
     /** The graph values of the variables, one for each of the model's. */
@@ -155,10 +185,21 @@ final class Flow {
         for (int i = 0; i < model.size(); i++) {
             for (int member = 0; member < model.get(i).size(); member++) {
                 Operand like = model.get(i).get(member);
-                values.addAll((variables.get(i).isEmpty() ? like.map(this::absent) : Parts.of(like).fit(variables.get(i).get(member))).parts());
+                values.addAll((variables.get(i).isEmpty() ? like.map(this::absent) : fit(variables.get(i).get(member), like)).parts());
             }
         }
         return values;
+    }
+
+    /** A number of another type is converted if that is exact, and is otherwise as good as unset. */
+    private Operand fit(Operand operand, Operand like) {
+        if (!clash(operand, like)) {
+            return Parts.of(like).fit(operand);
+        }
+        Value number = operand.value();
+        boolean exact = number.isConstant() && !like.value().type().isArray() && !operand.isComplex() && !like.isComplex()
+                && holds(number.cast(like.value().dtype()).cast(number.dtype()).eq(number));
+        return exact ? Parts.of(like).fit(Operand.of(number.cast(like.value().dtype()))) : like.map(this::absent);
     }
 
     private Value absent(Value like) {

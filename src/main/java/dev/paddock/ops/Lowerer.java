@@ -241,7 +241,7 @@ public final class Lowerer {
     }
 
     /** Before Paddle 2.5 a scalar had the shape [1], and only the declaration tells which a file means. */
-    private Operand withDeclaredRank(Operand operand, Declared declared) {
+    Operand withDeclaredRank(Operand operand, Declared declared) {
         Type type = operand.value().type();
         boolean oldScalar = !dialect.isPir() && dialect.version() < 2_005_000 && type.hasRank() && type.rank() == 0
                 && declared instanceof Declared.Dense dense && dense.dims().equals(List.of(1L));

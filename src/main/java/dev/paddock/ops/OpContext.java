@@ -56,6 +56,10 @@ final class OpContext {
         return lowerer.dialect();
     }
 
+    boolean isBeforePaddle3() {
+        return !dialect().isPir() && dialect().version() < 3_000_000;
+    }
+
     Operation operation() {
         return operation;
     }

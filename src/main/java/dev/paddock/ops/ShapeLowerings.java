@@ -20,7 +20,7 @@ final class ShapeLowerings {
         table.add("shape64 input", op -> measured(op, "input").shape());
         table.add("numel x", op -> measured(op, "x").count()).legacy("size x=Input");
         table.add("is_empty x", op -> measured(op, "x").count().eq(0)).legacy();
-        table.add("reshape x shape", op -> reshape(op, op.input("x").apply(new ShapeOps.Reshape(true), op.vector("shape"))))
+        table.add("reshape x shape", ShapeLowerings::reshape)
                 .legacy("reshape2 shape=ShapeTensor|Shape", "reshape shape=ShapeTensor|Shape");
         table.add("view_shape input", op -> op.input("input").apply(new ShapeOps.Reshape(true), op.vector("dims"))).legacy();
         table.add("flatten x", ShapeLowerings::flatten).legacy("flatten_contiguous_range");
@@ -36,7 +36,8 @@ final class ShapeLowerings {
     }
 
     /** Sequences outlast a reshape that may have kept the rows. */
-    private static Value reshape(OpContext op, Value result) {
+    private static Value reshape(OpContext op) {
+        Value result = op.input("x").apply(new ShapeOps.Reshape(true, op.isBeforePaddle3()), op.vector("shape"));
         Type x = op.input("x").type();
         if (result.rank() == 0 || (x.hasRank() && (x.rank() == 0 || x.dim(0).contradicts(result.type().dim(0))))) {
             op.dropLod();

@@ -16,8 +16,6 @@ import java.util.stream.IntStream;
 /** Operators that read or write parts of a tensor by ranges. */
 final class SliceLowerings {
     private static final String BOUNDS = " starts=StartsTensor|StartsTensorList ends=EndsTensor|EndsTensorList";
-    /** The first ProgramDesc version whose backward slices are Python's. */
-    private static final long PYTHON_BOUNDS = 3_000_000;
 
     private SliceLowerings() {}
 
@@ -60,7 +58,7 @@ final class SliceLowerings {
     private static Range range(OpContext op, Value x, List<Long> steps, int[] dropped, boolean reading) {
         List<Integer> axes = Arrays.stream(op.ints("axes")).mapToObj(x::axis).toList();
         Range asked = new Range(new ShapeOps.Slice(axes, steps), op.vector("starts"), op.vector("ends"));
-        boolean oldBackward = !op.dialect().isPir() && op.dialect().version() < PYTHON_BOUNDS && steps.stream().anyMatch(step -> step < 0);
+        boolean oldBackward = op.isBeforePaddle3() && steps.stream().anyMatch(step -> step < 0);
         boolean picks = reading && dropped.length > 0;
         if (!oldBackward && !picks) {
             return asked;

@@ -63,6 +63,11 @@ class BuilderTest {
         assertThat(rows.reshape(-1, 12).type().dim(0)).isEqualTo(x.type().dim(0));
     }
 
+    @Test
+    void aTensorThatIsAlwaysEmptyCanBeReshaped() {
+        assertThat(x.slice(1, 0, 0).reshape(-1, 5)).hasToString("float32 [0, 5]");
+    }
+
     @Property(seed = "1", tries = 300)
     void aSliceTakesWhatALoopWouldVisit(@ForAll @IntRange(max = 6) int size, @ForAll @IntRange(min = -9, max = 9) int start,
             @ForAll @IntRange(min = -9, max = 9) int end, @ForAll @IntRange(min = 1, max = 4) int stride, @ForAll boolean backward) {

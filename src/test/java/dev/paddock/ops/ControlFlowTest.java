@@ -76,6 +76,20 @@ class ControlFlowTest {
     }
 
     @Test
+    void aNumberThatALoopReplacesByAnotherTypeIsNeverRounded() {
+        Variable count = sketch.input(INT64, 1);
+        Variable whole = sketch.repeat(count, number(2), (pass, y) -> pass);
+        Variable half = sketch.repeat(count, number(0.5), (pass, y) -> pass);
+        assertThat(sketch.run(whole, longs(0))).containsExactly(2);
+        assertThat(sketch.run(half, longs(4))).containsExactly(3);
+        assertRefused(() -> sketch.run(half, longs(0)), ErrorCode.BAD_OPERAND, "do not reach");
+    }
+
+    private Variable number(double value) {
+        return sketch.op("full", Map.of("shape", List.of(1L), "value", value, "dtype", "float32"));
+    }
+
+    @Test
     void aLoopThatNeverEndsMeetsItsDeadline() {
         Variable out = sketch.repeat(sketch.integers(Long.MAX_VALUE), sketch.input(FLOAT32, 1), (pass, y) -> y);
         assertRefused(() -> sketch.run(out, Deadline.after(Duration.ofMillis(30)), floats(1)), ErrorCode.DEADLINE_EXCEEDED, "loops end");
