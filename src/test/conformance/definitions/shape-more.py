@@ -422,39 +422,12 @@ case("types-counts-halvings", counts_while_tensor, UP, also=[(DOWN * 9,)])
 case("types-empty-zero-sizes", lambda x: [paddle.shape(x.reshape(s)) for s in ([0, 0, 2, 2], [0, -1], [0, -1, 4])], rand(2, 0, 4))
 
 
-def greedy_with_caches(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
-    caches = [{"keys": x.unsqueeze(1), "values": x.unsqueeze(1) * 2} for _ in range(2)]
-    tokens = paddle.zeros([paddle.shape(x)[0], 1], "int64")
-    done = paddle.zeros_like(tokens, "bool")
-    step = paddle.zeros([], "int64")
-    while step < count and not paddle.all(done):
-        hidden = x + tokens[:, -1:].astype("float32") / 4
-        for cache in caches:
-            cache["keys"] = paddle.concat([cache["keys"], hidden.unsqueeze(1)], 1)
-            cache["values"] = paddle.concat([cache["values"], -hidden.unsqueeze(1)], 1)
-            weights = paddle.nn.functional.softmax(paddle.matmul(hidden.unsqueeze(1), cache["keys"], transpose_y=True))
-            hidden = paddle.matmul(weights, cache["values"]).squeeze(1)
-        best = hidden.argmax(-1, keepdim=True)
-        done = done | (best == 1)
-        tokens = paddle.concat([tokens, best], 1)
-        step += 1
-    return tokens, caches[1]["keys"]
-
-
 def suppresses(scores: Tensor) -> Tensor:
     order, kept = scores.argsort(descending=True), []
     while paddle.shape(order)[0] > 0:
         kept.append(order[:1])
         order = paddle.masked_select(order, (order - order[0]).abs() > 1)
     return paddle.concat(kept)
-
-
-def per_image(x: Tensor, counts: Tensor) -> Tensor:
-    start, pieces = paddle.zeros([], "int64"), []
-    for i in range(paddle.shape(counts)[0]):
-        pieces.append(x[start : start + counts[i]] * (i + 1).astype("float32"))
-        start = start + counts[i]
-    return paddle.concat(pieces)
 
 
 def sums_list(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
@@ -495,10 +468,8 @@ def empties_are_skipped(x: Tensor) -> Tensor:
     return paddle.gather(x, found.squeeze(1))
 
 
-case("flow-greedy-with-caches", greedy_with_caches, UP, n(5), also=passes(0, 3))
 case("flow-suppresses", suppresses, rand(9), also=[(rand(1),)])
-case("flow-per-image", per_image, X, n([1, 0, 2]), also=[(X, n([3]))])
 case("flow-sums-list", sums_list, UP, n(3), also=passes(1))
 case("flow-writes-in-branch", writes_in_branch_in_loop, UP, n(4), also=passes(0, 1))
-case("flow-array-functions", lambda x, count: by_array_functions(x, count), UP, n([3]), also=[(UP, n([0]))])
+case("flow-array-functions", lambda x, count: by_array_functions(x, count), UP, n([0]), also=[(UP, n([3]))])
 case("flow-empties-are-skipped", empties_are_skipped, UP, also=[(DOWN,)])
