@@ -216,7 +216,8 @@ final class ProgramDescReader {
             Scope step = new Scope(blockNumber, this);
             List<Op> operators = step.operators();
             List<Cell> sequences = outputs.getOrDefault("outputs", List.of());
-            List<Cell> taken = step.own(operands.getOrDefault("inputs", List.of()), attributes.get("ex_states"), origin);
+            List<Cell> taken =
+                    step.own(operands.getOrDefault("inputs", List.of()), attributes.get("ex_states"), origin);
             Body body = new Body(
                     taken.stream().map(ProgramDescReader::newValue).toList(),
                     operators,
@@ -228,7 +229,8 @@ final class ProgramDescReader {
 
         /** This block's own variables under the names of some outer ones, and then under those in a list. */
         private List<Cell> own(List<Cell> outer, @Nullable Object listed, Origin origin) {
-            List<String> names = new ArrayList<>(outer.stream().map(cell -> cell.name).toList());
+            List<String> names =
+                    new ArrayList<>(outer.stream().map(cell -> cell.name).toList());
             if (listed instanceof List<?> more) {
                 more.forEach(name -> names.add(name.toString()));
             }

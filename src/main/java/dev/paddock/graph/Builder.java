@@ -61,7 +61,8 @@ public final class Builder {
     }
 
     public List<Value> applyAll(Op op, List<Value> operands) {
-        List<Value> inputs = operands.stream().map(value -> scope.local(value, origin)).toList();
+        List<Value> inputs =
+                operands.stream().map(value -> scope.local(value, origin)).toList();
         Node known = scope.find(op, inputs);
         if (known != null) {
             return known.outputs();
@@ -71,7 +72,10 @@ public final class Builder {
         if (folded == null) {
             return scope.append(op, inputs, types, origin).outputs();
         }
-        return folded.stream().map(constant -> constant.cost() == 0 && constant.isSmall() ? constant(constant.tensor()) : apply(constant)).toList();
+        return folded.stream()
+                .map(constant ->
+                        constant.cost() == 0 && constant.isSmall() ? constant(constant.tensor()) : apply(constant))
+                .toList();
     }
 
     public Value constant(Tensor tensor) {
@@ -79,10 +83,12 @@ public final class Builder {
             return apply(Constant.of(tensor));
         }
         List<Long> bits = IntStream.range(0, tensor.size())
-                .mapToObj(i -> tensor.dtype().isFloat() ? Double.doubleToLongBits(tensor.getDouble(i)) : tensor.getLong(i))
+                .mapToObj(i ->
+                        tensor.dtype().isFloat() ? Double.doubleToLongBits(tensor.getDouble(i)) : tensor.getLong(i))
                 .toList();
         Constant constant = Constant.of(tensor);
-        return apply(literals.computeIfAbsent(new Literal(tensor.dtype(), constant.type().knownDims(), bits), key -> constant));
+        return apply(literals.computeIfAbsent(
+                new Literal(tensor.dtype(), constant.type().knownDims(), bits), key -> constant));
     }
 
     public Value scalar(DType dtype, double value) {
@@ -168,7 +174,8 @@ public final class Builder {
 
     /** Builds a nested graph at one go. */
     public Body body(List<Type> arguments, Function<List<Value>, List<Value>> build) {
-        return draft().finish(() -> build.apply(arguments.stream().map(scope::argument).toList()));
+        return draft().finish(() ->
+                build.apply(arguments.stream().map(scope::argument).toList()));
     }
 
     /** Runs only the chosen side. A constant condition builds only that side. */
@@ -191,12 +198,16 @@ public final class Builder {
      * again until the types that it assumes hold on every pass.
      */
     public List<Value> loop(Value condition, List<Value> initial, Function<List<Value>, List<Value>> step) {
-        List<Type> assumed = initial.stream().map(value -> value.type().withoutContents()).toList();
+        List<Type> assumed =
+                initial.stream().map(value -> value.type().withoutContents()).toList();
         while (true) {
             Body body = body(assumed, step);
             List<Type> widened = new ArrayList<>();
             for (int i = 0; i < assumed.size(); i++) {
-                widened.add(widen(initial.get(i).type(), assumed.get(i), body.graph().outputs().get(i + 1).type()));
+                widened.add(widen(
+                        initial.get(i).type(),
+                        assumed.get(i),
+                        body.graph().outputs().get(i + 1).type()));
             }
             if (widened.equals(assumed)) {
                 List<Value> inputs = new ArrayList<>(List.of(condition));

@@ -17,9 +17,14 @@ public final class ControlOps {
         @Override
         public List<Type> infer(List<Type> in) {
             checkCondition(in.get(0));
-            require(ifTrue.outputs().size() == ifFalse.outputs().size(), "its branches give different numbers of results");
+            require(
+                    ifTrue.outputs().size() == ifFalse.outputs().size(),
+                    "its branches give different numbers of results");
             return IntStream.range(0, ifTrue.outputs().size())
-                    .mapToObj(i -> ifTrue.outputs().get(i).type().join(ifFalse.outputs().get(i).type()))
+                    .mapToObj(i -> ifTrue.outputs()
+                            .get(i)
+                            .type()
+                            .join(ifFalse.outputs().get(i).type()))
                     .toList();
         }
 
@@ -126,6 +131,9 @@ public final class ControlOps {
     public record Specialized(Object key, Graph graph) {}
 
     private static void checkCondition(Type condition) {
-        require(!condition.isArray() && !condition.elementCount().contradicts(Dim.ONE), "the condition is %s, not one element", condition);
+        require(
+                !condition.isArray() && !condition.elementCount().contradicts(Dim.ONE),
+                "the condition is %s, not one element",
+                condition);
     }
 }

@@ -34,11 +34,16 @@ public final class IndexOps {
             dims.addAll(axis, in.get(1).dims());
             List<Dim> source = x.contents();
             List<Dim> indices = in.get(1).contents();
-            if (source == null || indices == null
-                    || !indices.stream().allMatch(i -> i.isKnown() && i.value() >= -source.size() && i.value() < source.size())) {
+            if (source == null
+                    || indices == null
+                    || !indices.stream()
+                            .allMatch(i -> i.isKnown() && i.value() >= -source.size() && i.value() < source.size())) {
                 return x.withDims(dims);
             }
-            return x.withDims(dims).withContents(indices.stream().map(i -> source.get(Math.floorMod(i.value(), source.size()))).toList());
+            return x.withDims(dims)
+                    .withContents(indices.stream()
+                            .map(i -> source.get(Math.floorMod(i.value(), source.size())))
+                            .toList());
         }
     }
 
@@ -61,7 +66,11 @@ public final class IndexOps {
             require(index.rank() == x.rank(), "the index %s must have the rank of %s", index, x);
             for (int i = 0; i < x.rank(); i++) {
                 boolean known = x.dim(i).isKnown() && index.dim(i).isKnown();
-                require(i == axis || !known || index.dim(i).value() <= x.dim(i).value(), "the index %s is larger than %s", index, x);
+                require(
+                        i == axis || !known || index.dim(i).value() <= x.dim(i).value(),
+                        "the index %s is larger than %s",
+                        index,
+                        x);
             }
             return x.withDims(index.dims());
         }
@@ -100,7 +109,11 @@ public final class IndexOps {
             Type parents = in.get(1);
             Domain.INDEX.check(ids, "the ids");
             Domain.checkSame(ids, parents);
-            require(IntStream.range(0, 3).noneMatch(i -> ids.dim(i).contradicts(parents.dim(i))), "the ids %s and the parents %s differ in shape", ids, parents);
+            require(
+                    IntStream.range(0, 3).noneMatch(i -> ids.dim(i).contradicts(parents.dim(i))),
+                    "the ids %s and the parents %s differ in shape",
+                    ids,
+                    parents);
             return ids;
         }
     }
@@ -108,7 +121,8 @@ public final class IndexOps {
     private static void checkUpdates(Type expected, Type updates) {
         Domain.checkSame(expected, updates);
         boolean fits = expected.rank() == updates.rank()
-                && IntStream.range(0, expected.rank()).noneMatch(i -> expected.dim(i).contradicts(updates.dim(i)));
+                && IntStream.range(0, expected.rank())
+                        .noneMatch(i -> expected.dim(i).contradicts(updates.dim(i)));
         require(fits, "the updates are %s, but the index needs %s", updates, expected);
     }
 }

@@ -48,7 +48,8 @@ final class Scope {
         return captures.computeIfAbsent(value, outer -> new Value(this, null, outer.type()));
     }
 
-    @Nullable Node find(Op op, List<Value> inputs) {
+    @Nullable
+    Node find(Op op, List<Value> inputs) {
         return op.isRepeatable() ? expressions.get(new Expression(op, inputs)) : null;
     }
 
@@ -66,7 +67,8 @@ final class Scope {
 
     /** Ends the scope, keeping only the nodes and captures that the outputs or an effect need. */
     Builder.Body finish(List<Value> results, Origin origin) {
-        List<Value> outputs = results.stream().map(value -> local(value, origin)).toList();
+        List<Value> outputs =
+                results.stream().map(value -> local(value, origin)).toList();
         Set<Value> needed = new HashSet<>(outputs);
         List<Node> live = new ArrayList<>();
         for (int i = nodes.size() - 1; i >= 0; i--) {

@@ -113,9 +113,16 @@ public final class ShapeOps {
         public Type inferOne(List<Type> in) {
             Type x = in.get(0);
             for (int axis : axes) {
-                require(!x.dim(axis).contradicts(Dim.ONE), "axis %s of %s must have exactly one element; an index may be out of range", axis, x);
+                require(
+                        !x.dim(axis).contradicts(Dim.ONE),
+                        "axis %s of %s must have exactly one element; an index may be out of range",
+                        axis,
+                        x);
             }
-            return x.withDims(IntStream.range(0, x.rank()).filter(axis -> !axes.contains(axis)).mapToObj(x::dim).toList());
+            return x.withDims(IntStream.range(0, x.rank())
+                    .filter(axis -> !axes.contains(axis))
+                    .mapToObj(x::dim)
+                    .toList());
         }
 
         @Override
@@ -151,7 +158,11 @@ public final class ShapeOps {
         @Override
         public Type inferOne(List<Type> in) {
             Type x = in.get(0);
-            require(order.size() == x.rank() && Set.copyOf(order).size() == x.rank(), "%s is no order of the axes of %s", order, x);
+            require(
+                    order.size() == x.rank() && Set.copyOf(order).size() == x.rank(),
+                    "%s is no order of the axes of %s",
+                    order,
+                    x);
             return x.withDims(order.stream().map(x::dim).toList());
         }
     }
@@ -184,14 +195,25 @@ public final class ShapeOps {
                 require(part.rank() == dims.size(), "%s and %s differ in rank", first, part);
                 for (int i = 0; i < dims.size(); i++) {
                     Dim dim = part.dim(i);
-                    require(i == axis || !dim.contradicts(dims.get(i)), "%s and %s cannot be joined on axis %s", first, part, axis);
+                    require(
+                            i == axis || !dim.contradicts(dims.get(i)),
+                            "%s and %s cannot be joined on axis %s",
+                            first,
+                            part,
+                            axis);
                     dims.set(i, i == axis ? dims.get(i).plus(dim) : dim.isKnown() ? dim : dims.get(i));
                 }
             }
             Type result = first.withDims(dims);
-            boolean followed = Type.isIndex(first.dtype()) && dims.size() == 1 && dims.get(0).isKnown()
+            boolean followed = Type.isIndex(first.dtype())
+                    && dims.size() == 1
+                    && dims.get(0).isKnown()
                     && dims.get(0).value() <= Type.MAX_CONTENTS;
-            return followed ? result.withContents(in.stream().flatMap(part -> part.integers().stream()).toList()) : result;
+            return followed
+                    ? result.withContents(in.stream()
+                            .flatMap(part -> part.integers().stream())
+                            .toList())
+                    : result;
         }
     }
 
@@ -202,8 +224,10 @@ public final class ShapeOps {
             Type x = in.get(0);
             List<Dim> starts = in.get(1).integers();
             List<Dim> ends = in.get(2).integers();
-            require(starts.size() == axes.size() && ends.size() == axes.size() && steps.size() == axes.size(),
-                    "the axes %s need as many starts, ends and steps", axes);
+            require(
+                    starts.size() == axes.size() && ends.size() == axes.size() && steps.size() == axes.size(),
+                    "the axes %s need as many starts, ends and steps",
+                    axes);
             require(Set.copyOf(axes).size() == axes.size(), "the axes %s repeat", axes);
             Type result = x;
             for (int i = 0; i < axes.size(); i++) {
@@ -215,7 +239,9 @@ public final class ShapeOps {
                 Dim length = Dim.unknown();
                 if (size.isKnown() && start.isKnown() && end.isKnown()) {
                     length = Dim.of(length(start.value(), end.value(), step, size.value()));
-                } else if (start.is(0) && step == 1 && (end.equals(size) || (end.isKnown() && end.value() >= Tensor.MAX_SIZE))) {
+                } else if (start.is(0)
+                        && step == 1
+                        && (end.equals(size) || (end.isKnown() && end.value() >= Tensor.MAX_SIZE))) {
                     length = size;
                 } else if (start.is(-1) && step == -1 && end.isKnown() && end.value() < -Tensor.MAX_SIZE) {
                     length = size;
@@ -279,7 +305,10 @@ public final class ShapeOps {
     /** The elements of an integer vector, as sizes. */
     public static List<Dim> sizes(Type vector) {
         List<Dim> asked = vector.integers();
-        require(asked.stream().allMatch(dim -> dim.isSize() || !dim.isKnown()), "the sizes %s must not be negative", asked);
+        require(
+                asked.stream().allMatch(dim -> dim.isSize() || !dim.isKnown()),
+                "the sizes %s must not be negative",
+                asked);
         return asked.stream().map(dim -> dim.isSize() ? dim : Dim.unknown()).toList();
     }
 }

@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
  * @param isArray whether it is a tensor array. Its contents are then the shape of every element, with -1 for a size
  *     that may vary, or null if even their rank may
  */
-public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Dim> contents, boolean isArray) {
+public record Type(
+        DType dtype,
+        @Nullable List<Dim> knownDims,
+        @Nullable List<Dim> contents,
+        boolean isArray) {
     /** The longest vector whose contents are followed. */
     public static final int MAX_CONTENTS = 32;
 
@@ -37,7 +41,11 @@ public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Di
 
     /** A negative size is a new unknown. */
     public static Type ofSizes(DType dtype, List<Long> sizes) {
-        return of(dtype, sizes.stream().map(size -> size < 0 ? Dim.unknown() : Dim.of(size)).toList());
+        return of(
+                dtype,
+                sizes.stream()
+                        .map(size -> size < 0 ? Dim.unknown() : Dim.of(size))
+                        .toList());
     }
 
     public static Type ofRank(DType dtype, int rank) {
@@ -58,13 +66,21 @@ public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Di
 
     public static Type arrayOf(Type element) {
         return element.hasRank()
-                ? new Type(element.dtype, null, element.dims().stream().map(dim -> dim.isKnown() ? dim : VARIES).toList(), true)
+                ? new Type(
+                        element.dtype,
+                        null,
+                        element.dims().stream()
+                                .map(dim -> dim.isKnown() ? dim : VARIES)
+                                .toList(),
+                        true)
                 : array(element.dtype);
     }
 
     /** What holds of any element of this array. */
     public Type element() {
-        return contents == null || isEmptyArray() ? unranked(dtype) : ofSizes(dtype, contents.stream().map(Dim::value).toList());
+        return contents == null || isEmptyArray()
+                ? unranked(dtype)
+                : ofSizes(dtype, contents.stream().map(Dim::value).toList());
     }
 
     private boolean isEmptyArray() {
@@ -183,7 +199,9 @@ public record Type(DType dtype, @Nullable List<Dim> knownDims, @Nullable List<Di
     /** What holds of a value that is of either type. */
     public Type join(Type other) {
         if (isArray && other.isArray) {
-            return isEmptyArray() ? other : other.isEmptyArray() ? this : arrayOf(element().join(other.element()));
+            return isEmptyArray()
+                    ? other
+                    : other.isEmptyArray() ? this : arrayOf(element().join(other.element()));
         }
         OperandException.require(
                 dtype == other.dtype && isArray == other.isArray, "a value is either %s or %s", this, other);

@@ -324,8 +324,11 @@ public final class Value {
 
     /** Surrounds the axes with others of size 1, so that they start at {@code first} of {@code rank}. */
     public Value alignAt(int first, int rank) {
-        OperandException.require(first >= 0 && first + rank() <= rank, "%s does not fit at axis %s of %s", type, first, rank);
-        return regroup(IntStream.range(0, rank).mapToObj(i -> i >= first && i < first + rank() ? 1 : 0).toList());
+        OperandException.require(
+                first >= 0 && first + rank() <= rank, "%s does not fit at axis %s of %s", type, first, rank);
+        return regroup(IntStream.range(0, rank)
+                .mapToObj(i -> i >= first && i < first + rank() ? 1 : 0)
+                .toList());
     }
 
     /** Removes axes that have size 1; any other size is refused. */
@@ -353,7 +356,9 @@ public final class Value {
     public Value transpose(int... order) {
         Value x = withRank(order.length);
         List<Integer> axes = Arrays.stream(order).mapToObj(x::axis).toList();
-        return IntStream.range(0, order.length).allMatch(i -> axes.get(i) == i) ? x : x.apply(new ShapeOps.Transpose(axes));
+        return IntStream.range(0, order.length).allMatch(i -> axes.get(i) == i)
+                ? x
+                : x.apply(new ShapeOps.Transpose(axes));
     }
 
     public Value moveAxis(int from, int to) {
@@ -372,7 +377,10 @@ public final class Value {
     }
 
     public Value slice(int axis, Object start, Object end, long step) {
-        return apply(new ShapeOps.Slice(List.of(axis(axis)), List.of(step)), builder().vector(start), builder().vector(end));
+        return apply(
+                new ShapeOps.Slice(List.of(axis(axis)), List.of(step)),
+                builder().vector(start),
+                builder().vector(end));
     }
 
     /** Python's {@code [index]} on one axis, which goes away. */
@@ -386,7 +394,8 @@ public final class Value {
 
     /** Reduces the axes, keeping them with size 1. */
     public Value reduce(Reduction reduction, int... axes) {
-        List<Integer> sorted = Arrays.stream(axes).map(this::axis).distinct().sorted().boxed().toList();
+        List<Integer> sorted =
+                Arrays.stream(axes).map(this::axis).distinct().sorted().boxed().toList();
         return sorted.isEmpty() ? this : apply(new ReduceOps.Reduce(reduction, sorted));
     }
 

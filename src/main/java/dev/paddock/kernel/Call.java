@@ -58,7 +58,11 @@ public final class Call {
     /** Makes the first output start as the first input, in the same array if nothing else needs that. */
     public Tensor outputOverInput() {
         Tensor source = input(0);
-        if (host.mayOverwrite(source) && inputs.stream().filter(other -> other.array() == source.array()).count() == 1) {
+        if (host.mayOverwrite(source)
+                && inputs.stream()
+                                .filter(other -> other.array() == source.array())
+                                .count()
+                        == 1) {
             return setOutput(0, source);
         }
         Tensor copy = blank(source.dtype(), source.shape());

@@ -57,7 +57,12 @@ final class IndexKernels {
         }
         call.parallel(out.size() / inner, inner / 4 + 8, (from, to) -> {
             for (int row = from; row < to; row++) {
-                System.arraycopy(x.array(), (row / count * size + positions[row % count]) * inner, out.array(), row * inner, inner);
+                System.arraycopy(
+                        x.array(),
+                        (row / count * size + positions[row % count]) * inner,
+                        out.array(),
+                        row * inner,
+                        inner);
             }
         });
     }

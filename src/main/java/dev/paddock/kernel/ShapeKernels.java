@@ -17,7 +17,12 @@ final class ShapeKernels {
         table.add(ShapeOps.AssumeRank.class, (op, call) -> view(call));
         table.add(ShapeOps.ShapeOf.class, (op, call) -> count(call, call.input(0)::dim));
         table.add(ShapeOps.Iota.class, (op, call) -> count(call, i -> i));
-        table.add(ShapeOps.Broadcast.class, (op, call) -> call.setOutput(0, Strided.broadcast(call, call.input(0), call.outputType(0).shape())));
+        table.add(
+                ShapeOps.Broadcast.class,
+                (op, call) -> call.setOutput(
+                        0,
+                        Strided.broadcast(
+                                call, call.input(0), call.outputType(0).shape())));
         table.add(ShapeOps.Transpose.class, ShapeKernels::transpose);
         table.add(ShapeOps.Concat.class, ShapeKernels::concat);
         table.add(ShapeOps.Slice.class, ShapeKernels::slice);
@@ -87,16 +92,20 @@ final class ShapeKernels {
         Tensor x = call.input(0);
         int[] strides = Strided.strides(x.shape());
         int offset = locate(op, x, call.input(1), strides);
-        call.setOutput(0, Strided.gather(call, x, offset, strides, call.outputType(0).shape()));
+        call.setOutput(
+                0, Strided.gather(call, x, offset, strides, call.outputType(0).shape()));
     }
 
     private static void sliceUpdate(ShapeOps.SliceUpdate op, Call call) {
-        int[] shape = op.slice().inferOne(call.inputs().stream().map(Type::of).toList()).shape();
+        int[] shape = op.slice()
+                .inferOne(call.inputs().stream().map(Type::of).toList())
+                .shape();
         Tensor out = call.outputOverInput();
         int[] strides = Strided.strides(out.shape());
         int offset = locate(op.slice(), out, call.input(1), strides);
         Tensor update = call.input(3);
-        Strided.copy(call.host(), shape, update, 0, Strided.broadcastStrides(update, shape.length), out, offset, strides);
+        Strided.copy(
+                call.host(), shape, update, 0, Strided.broadcastStrides(update, shape.length), out, offset, strides);
     }
 
     private static void pad(Call call) {

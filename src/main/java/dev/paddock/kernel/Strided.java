@@ -76,10 +76,18 @@ public final class Strided {
         return copy;
     }
 
-    public static void copy(Host host, int[] shape, Tensor source, int sourceOffset, int[] sourceStrides,
-            Tensor target, int targetOffset, int[] targetStrides) {
+    public static void copy(
+            Host host,
+            int[] shape,
+            Tensor source,
+            int sourceOffset,
+            int[] sourceStrides,
+            Tensor target,
+            int targetOffset,
+            int[] targetStrides) {
         if (Tensor.sizeOf(shape) > 0) {
-            new Strided(shape, sourceStrides, targetStrides).run(host, source.array(), sourceOffset, target.array(), targetOffset);
+            new Strided(shape, sourceStrides, targetStrides)
+                    .run(host, source.array(), sourceOffset, target.array(), targetOffset);
         }
     }
 
@@ -123,14 +131,28 @@ public final class Strided {
         } else if (width < SHORTEST_BLOCK_COPY && rows > width) {
             for (int top = 0; top < rows; top += Elements.CHUNK) {
                 for (int x = 0; x < width; x++) {
-                    line(source, read + top * readRow + x * readStep, readRow, target, write + top * writeRow + x * writeStep, writeRow, Math.min(Elements.CHUNK, rows - top));
+                    line(
+                            source,
+                            read + top * readRow + x * readStep,
+                            readRow,
+                            target,
+                            write + top * writeRow + x * writeStep,
+                            writeRow,
+                            Math.min(Elements.CHUNK, rows - top));
                 }
             }
         } else {
             int strip = readStep > STRIP / 2 && rows > 1 ? STRIP : width;
             for (int x = 0; x < width; x += strip) {
                 for (int row = 0; row < rows; row++) {
-                    line(source, read + row * readRow + x * readStep, readStep, target, write + row * writeRow + x * writeStep, writeStep, Math.min(strip, width - x));
+                    line(
+                            source,
+                            read + row * readRow + x * readStep,
+                            readStep,
+                            target,
+                            write + row * writeRow + x * writeStep,
+                            writeStep,
+                            Math.min(strip, width - x));
                 }
             }
         }

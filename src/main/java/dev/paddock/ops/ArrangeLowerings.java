@@ -25,18 +25,26 @@ final class ArrangeLowerings {
         table.add("roll x shifts", ArrangeLowerings::roll).legacy("roll shifts=ShiftsTensor axis=axis|dims");
 
         table.addMany("concat x axis", ArrangeLowerings::concat).legacy("concat axis=AxisTensor");
-        table.add("stack x", op -> op.builder().stack(op.inputs("x"), op.integer("axis", 0))).legacy("stack out=Y");
-        table.addMany("split x sections axis", ArrangeLowerings::split).legacy("split sections=SectionsTensorList axis=AxisTensor");
+        table.add("stack x", op -> op.builder().stack(op.inputs("x"), op.integer("axis", 0)))
+                .legacy("stack out=Y");
+        table.addMany("split x sections axis", ArrangeLowerings::split)
+                .legacy("split sections=SectionsTensorList axis=AxisTensor");
         table.addMany("split_with_num x axis", ArrangeLowerings::split);
         table.addMany("unbind input", op -> unstack(op, op.input("input"))).legacy("unbind input=X");
         table.addMany("unstack x", op -> unstack(op, op.input("x"))).legacy("unstack out=Y");
 
-        table.add("expand x shape", op -> expand(op.input("x"), op.vector("shape"))).legacy("expand_v2 shape=Shape|expand_shapes_tensor");
-        table.add("expand_as x y", op -> expand(op.input("x"), op.has("y") ? op.input("y").shape() : op.vector("target_shape")))
+        table.add("expand x shape", op -> expand(op.input("x"), op.vector("shape")))
+                .legacy("expand_v2 shape=Shape|expand_shapes_tensor");
+        table.add(
+                        "expand_as x y",
+                        op -> expand(op.input("x"), op.has("y") ? op.input("y").shape() : op.vector("target_shape")))
                 .legacy("expand_as_v2 y=Y|target_tensor");
-        table.addMany("broadcast_tensors input", ArrangeLowerings::broadcastTensors).legacy("broadcast_tensors input=X");
+        table.addMany("broadcast_tensors input", ArrangeLowerings::broadcastTensors)
+                .legacy("broadcast_tensors input=X");
         table.add("tile x repeat_times", op -> tile(op.input("x"), op.vector("repeat_times")))
-                .legacy("tile repeat_times=RepeatTimes|repeat_times_tensor", "expand repeat_times=ExpandTimes|expand_times_tensor|expand_times");
+                .legacy(
+                        "tile repeat_times=RepeatTimes|repeat_times_tensor",
+                        "expand repeat_times=ExpandTimes|expand_times_tensor|expand_times");
         table.old("tile_as x target_tensor", ArrangeLowerings::tileAs).legacy("expand_as");
         table.add("repeat_interleave x", ArrangeLowerings::repeatInterleave)
                 .legacy("repeat_interleave repeats=RepeatsTensor|Repeats axis=dim");
@@ -54,7 +62,11 @@ final class ArrangeLowerings {
     private static void reverse(OpContext op) {
         Operand x = op.operand("x");
         if (x.value().type().isArray()) {
-            ArrayLowerings.give(op, "out", ArrayLowerings.slice(x, op.builder().vector(-1), op.builder().vector(Long.MIN_VALUE), -1));
+            ArrayLowerings.give(
+                    op,
+                    "out",
+                    ArrayLowerings.slice(
+                            x, op.builder().vector(-1), op.builder().vector(Long.MIN_VALUE), -1));
         } else {
             op.result("out", flip(op));
         }
@@ -65,8 +77,10 @@ final class ArrangeLowerings {
         if (x.rank() == 0) {
             return x;
         }
-        List<Integer> axes = Arrays.stream(op.ints("axis")).map(x::axis).distinct().boxed().toList();
-        return x.apply(new ShapeOps.Slice(axes, Collections.nCopies(axes.size(), -1L)),
+        List<Integer> axes =
+                Arrays.stream(op.ints("axis")).map(x::axis).distinct().boxed().toList();
+        return x.apply(
+                new ShapeOps.Slice(axes, Collections.nCopies(axes.size(), -1L)),
                 op.builder().vector(Collections.nCopies(axes.size(), -1L)),
                 op.builder().vector(Collections.nCopies(axes.size(), Long.MIN_VALUE)));
     }
@@ -100,7 +114,9 @@ final class ArrangeLowerings {
             op.dropLod();
             int levels = parts.get(0).lod().size();
             if (parts.stream().allMatch(part -> part.lod().size() == levels)) {
-                lod = IntStream.range(0, levels).mapToObj(level -> joinOffsets(parts, level)).toList();
+                lod = IntStream.range(0, levels)
+                        .mapToObj(level -> joinOffsets(parts, level))
+                        .toList();
             }
         }
         op.resultOperands("out", List.of(Operand.of(joined).withLod(lod)));
@@ -120,7 +136,9 @@ final class ArrangeLowerings {
         int axis = x.axis(op.integer("axis", 0));
         int count = op.declared("out").size();
         int equalParts = op.integer("num", 0);
-        List<Value> lengths = equalParts > 0 ? equalLengths(x.size(axis), equalParts, count) : lengths(x.size(axis), op.vector("sections"));
+        List<Value> lengths = equalParts > 0
+                ? equalLengths(x.size(axis), equalParts, count)
+                : lengths(x.size(axis), op.vector("sections"));
         require(lengths.size() == count, "it has %s sections for %s results", lengths.size(), count);
         List<Value> parts = new ArrayList<>();
         Value start = x.size(axis).literal(0);
@@ -145,7 +163,8 @@ final class ArrangeLowerings {
         List<Value> asked = Sizes.elements(sections);
         Value rest = asked.stream().map(section -> section.max(0)).reduce(size, Value::sub);
         sections.eq(-1).cast(DType.INT64).reduceAll(Reduction.SUM).le(1).require("more than one section is -1");
-        List<Value> lengths = asked.stream().map(section -> Sizes.orElse(section, rest)).toList();
+        List<Value> lengths =
+                asked.stream().map(section -> Sizes.orElse(section, rest)).toList();
         size.builder().vector(lengths).ge(0).require("the sections do not fit the size of the axis");
         return lengths;
     }
@@ -153,7 +172,8 @@ final class ArrangeLowerings {
     private static void unstack(OpContext op, Value x) {
         int axis = x.axis(op.integer("axis", 0));
         int count = op.declared("out").size();
-        Sizes.requireEqual(x.size(axis), x.size(axis).literal(count), "the size of the axis is not the number of results");
+        Sizes.requireEqual(
+                x.size(axis), x.size(axis).literal(count), "the size of the axis is not the number of results");
         op.dropLod();
         op.results("out", IntStream.range(0, count).mapToObj(i -> x.at(axis, i)).toList());
     }
@@ -207,7 +227,9 @@ final class ArrangeLowerings {
             spread.addAll(List.of(0, 1));
             sizes.addAll(List.of(given < 0 ? (Object) 1 : times.get(given), 1));
         }
-        return x.apply(new ShapeOps.Regroup(spread)).broadcast(sizes).apply(new ShapeOps.Regroup(Collections.nCopies(x.rank(), 2)));
+        return x.apply(new ShapeOps.Regroup(spread))
+                .broadcast(sizes)
+                .apply(new ShapeOps.Regroup(Collections.nCopies(x.rank(), 2)));
     }
 
     private static Value tileAs(OpContext op) {
@@ -233,7 +255,8 @@ final class ArrangeLowerings {
         }
         long promised = op.longValue("output_size", -1);
         if (promised > 0) {
-            Sizes.requireEqual(result.size(axis), repeats.literal(promised), "the repeats do not add up to output_size");
+            Sizes.requireEqual(
+                    result.size(axis), repeats.literal(promised), "the repeats do not add up to output_size");
         }
         op.dropLod();
         return result;

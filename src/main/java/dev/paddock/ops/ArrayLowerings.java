@@ -18,11 +18,19 @@ final class ArrayLowerings {
         table.addMany("create_array", op -> give(op, "out", create(op.builder(), op.dtype("dtype", DType.FLOAT32))));
         table.addAnyType("array_write_ array x i", ArrayLowerings::write).legacy("write_to_array");
         table.addAnyType("array_read array i", ArrayLowerings::read).legacy("read_from_array array=X");
-        table.addAnyType("array_length x", op -> give(op, "out", Operand.of(length(op.operand("x")).flatten()))).legacy("lod_array_length");
+        table.addAnyType(
+                        "array_length x",
+                        op -> give(op, "out", Operand.of(length(op.operand("x")).flatten())))
+                .legacy("lod_array_length");
         table.addAnyType("array_pop input -> array_out out", ArrayLowerings::pop);
-        table.addAnyType("array_to_tensor x -> out out_index", ArrayLowerings::join).legacy("tensor_array_to_tensor");
-        table.addAnyType("slice_array input starts ends", op -> give(op, "out", slice(op.operand("input"), op.vector("starts"), op.vector("ends"), 1)));
-        table.addAnyType("slice_array_dense input starts", op -> give(op, "out", read(op.operand("input"), op.vector("starts"))));
+        table.addAnyType("array_to_tensor x -> out out_index", ArrayLowerings::join)
+                .legacy("tensor_array_to_tensor");
+        table.addAnyType(
+                "slice_array input starts ends",
+                op -> give(op, "out", slice(op.operand("input"), op.vector("starts"), op.vector("ends"), 1)));
+        table.addAnyType(
+                "slice_array_dense input starts",
+                op -> give(op, "out", read(op.operand("input"), op.vector("starts"))));
     }
 
     static Operand create(Builder builder, DType dtype) {
@@ -41,7 +49,9 @@ final class ArrayLowerings {
     /** The element at a position, with its sequence offsets. */
     static Operand read(Operand array, Value position) {
         Operand element = array.withLod(List.of()).map(part -> part.apply(new ArrayOps.Read(false), position));
-        return element.withLod(array.lod().stream().map(level -> level.apply(new ArrayOps.Read(true), position)).toList());
+        return element.withLod(array.lod().stream()
+                .map(level -> level.apply(new ArrayOps.Read(true), position))
+                .toList());
     }
 
     /** Python's {@code [start:end:step]}. */
@@ -58,7 +68,9 @@ final class ArrayLowerings {
 
     private static void write(OpContext op) {
         Operand element = op.operand("x");
-        Operand array = op.has("array") ? op.operand("array") : create(op.builder(), element.value().dtype());
+        Operand array = op.has("array")
+                ? op.operand("array")
+                : create(op.builder(), element.value().dtype());
         Parts common = Parts.of(array).union(Parts.of(element));
         Iterator<Value> parts = common.fit(element).parts().iterator();
         Value position = op.input("i");

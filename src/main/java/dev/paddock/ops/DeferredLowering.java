@@ -41,8 +41,8 @@ final class DeferredLowering implements ControlOps.Specializer {
     private record Pins(Set<Integer> sizes, Set<Integer> values) {}
 
     /** The order in which sizes are fixed. Lists of sizes and indices come before the data, which a loop may grow. */
-    private static final List<Predicate<Tensor>> LIKELY_TO_MATTER = List.of(
-            Type::followsContents, tensor -> Type.isIndex(tensor.dtype()), tensor -> true);
+    private static final List<Predicate<Tensor>> LIKELY_TO_MATTER =
+            List.of(Type::followsContents, tensor -> Type.isIndex(tensor.dtype()), tensor -> true);
 
     private final Operation operation;
     private final Rule rule;
@@ -62,11 +62,19 @@ final class DeferredLowering implements ControlOps.Specializer {
         dialect = op.dialect();
         operands = op.allOperands();
         read = operation.allResults().stream().filter(op.lowerer()::isRead).collect(Collectors.toSet());
-        inputs = operands.values().stream().flatMap(List::stream).flatMap(operand -> operand.parts().stream())
-                .filter(part -> !part.isConstant()).distinct().toList();
+        inputs = operands.values().stream()
+                .flatMap(List::stream)
+                .flatMap(operand -> operand.parts().stream())
+                .filter(part -> !part.isConstant())
+                .distinct()
+                .toList();
         operation.results().forEach((slot, variables) -> {
             if (variables.stream().anyMatch(read::contains)) {
-                results.put(slot, variables.stream().flatMap(variable -> Lowerer.members(variable).stream()).toList());
+                results.put(
+                        slot,
+                        variables.stream()
+                                .flatMap(variable -> Lowerer.members(variable).stream())
+                                .toList());
             }
         });
     }
@@ -76,11 +84,18 @@ final class DeferredLowering implements ControlOps.Specializer {
         DeferredLowering deferred = new DeferredLowering(op);
         List<Type> types = new ArrayList<>();
         deferred.results.values().forEach(slot -> slot.forEach(declared -> types.addAll(deferred.partTypes(declared))));
-        Iterator<Value> parts = op.builder().applyAll(new ControlOps.Deferred(deferred, types), deferred.inputs).iterator();
+        Iterator<Value> parts = op.builder()
+                .applyAll(new ControlOps.Deferred(deferred, types), deferred.inputs)
+                .iterator();
         op.allResults().clear();
-        deferred.results.forEach((slot, members) -> op.allResults().put(slot, members.stream()
-                .map(declared -> deferred.partTypes(declared).size() == 2 ? Operand.complex(parts.next(), parts.next()) : Operand.of(parts.next()))
-                .toList()));
+        deferred.results.forEach((slot, members) -> op.allResults()
+                .put(
+                        slot,
+                        members.stream()
+                                .map(declared -> deferred.partTypes(declared).size() == 2
+                                        ? Operand.complex(parts.next(), parts.next())
+                                        : Operand.of(parts.next()))
+                                .toList()));
     }
 
     private List<Type> partTypes(Declared declared) {
@@ -141,12 +156,18 @@ final class DeferredLowering implements ControlOps.Specializer {
                 type = fixed.sizes().contains(i) ? Type.of(tensor) : Type.ofRank(tensor.dtype(), tensor.rank());
             }
             arguments.add(builder.input(type.withoutContents()));
-            replacements.put(inputs.get(i), tensor != null && fixed.values().contains(i) ? builder.constant(tensor.copy()) : arguments.get(i));
+            replacements.put(
+                    inputs.get(i),
+                    tensor != null && fixed.values().contains(i) ? builder.constant(tensor.copy()) : arguments.get(i));
         }
         Map<String, List<Operand>> local = new LinkedHashMap<>();
-        operands.forEach((slot, list) -> local.put(slot, list.stream()
-                .map(operand -> operand.map(part -> part.op() instanceof Constant constant ? builder.apply(constant) : Objects.requireNonNull(replacements.get(part))))
-                .toList()));
+        operands.forEach((slot, list) -> local.put(
+                slot,
+                list.stream()
+                        .map(operand -> operand.map(part -> part.op() instanceof Constant constant
+                                ? builder.apply(constant)
+                                : Objects.requireNonNull(replacements.get(part))))
+                        .toList()));
         OpContext op = new OpContext(lowerer, operation, rule, local);
         lowerer.run(op);
         List<Value> outputs = new ArrayList<>();
@@ -155,13 +176,18 @@ final class DeferredLowering implements ControlOps.Specializer {
             if (made == null) {
                 throw Lowerer.unsupported(operation, "with its result " + slot + " in use");
             }
-            OperandException.require(made.size() == members.size(), "it has %s results where the file lists %s", made.size(), members.size());
+            OperandException.require(
+                    made.size() == members.size(),
+                    "it has %s results where the file lists %s",
+                    made.size(),
+                    members.size());
             for (int i = 0; i < made.size(); i++) {
                 List<Type> types = partTypes(members.get(i));
                 Operand result = lowerer.withDeclaredRank(made.get(i), members.get(i));
                 outputs.add(result.value().cast(types.get(0).dtype()));
                 if (types.size() == 2) {
-                    outputs.add(Objects.requireNonNull(result.imaginary()).cast(types.get(1).dtype()));
+                    outputs.add(Objects.requireNonNull(result.imaginary())
+                            .cast(types.get(1).dtype()));
                 }
             }
         });

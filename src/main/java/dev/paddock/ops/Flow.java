@@ -30,9 +30,13 @@ final class Flow {
     }
 
     /** One side of a branch as it was lowered, or the reason why no run can get through it. */
-    private record Side(Builder.Draft draft, List<List<Operand>> results, @Nullable PaddockException fault) {}
+    private record Side(
+            Builder.Draft draft,
+            List<List<Operand>> results,
+            @Nullable PaddockException fault) {}
 
-    List<List<Operand>> branch(Value condition, Supplier<List<List<Operand>>> ifTrue, Supplier<List<List<Operand>>> ifFalse) {
+    List<List<Operand>> branch(
+            Value condition, Supplier<List<List<Operand>>> ifTrue, Supplier<List<List<Operand>>> ifFalse) {
         if (isDecided(condition)) {
             return holds(condition) ? ifTrue.get() : ifFalse.get();
         }
@@ -41,7 +45,9 @@ final class Flow {
         if (yes.fault() != null && no.fault() != null) {
             throw yes.fault();
         }
-        List<List<Operand>> model = yes.fault() != null ? no.results() : no.fault() != null ? yes.results() : merged(yes.results(), no.results(), false);
+        List<List<Operand>> model = yes.fault() != null
+                ? no.results()
+                : no.fault() != null ? yes.results() : merged(yes.results(), no.results(), false);
         return assemble(model, builder.branch(condition, finish(yes, model), finish(no, model)));
     }
 
@@ -73,7 +79,9 @@ final class Flow {
         while (true) {
             List<List<Operand>> assumed = model;
             try {
-                return assemble(assumed, builder.loop(condition, flatten(assumed, initial), carried -> pass(assumed, carried, step)));
+                return assemble(
+                        assumed,
+                        builder.loop(condition, flatten(assumed, initial), carried -> pass(assumed, carried, step)));
             } catch (Outgrown outgrown) {
                 model = outgrown.model;
             } catch (PaddockException fault) {
@@ -129,15 +137,18 @@ final class Flow {
     }
 
     private static String complaint(PaddockException fault) {
-        return "within it, " + fault.detail().replaceFirst("^Operator", "operator").replaceFirst("\\.$", "");
+        return "within it, "
+                + fault.detail().replaceFirst("^Operator", "operator").replaceFirst("\\.$", "");
     }
 
     /** Whether two lists of variables, of which the second has all that the first has, need the same graph values. */
     private static boolean sameParts(List<List<Operand>> first, List<List<Operand>> second) {
         List<Operand> few = first.stream().flatMap(List::stream).toList();
         List<Operand> many = second.stream().flatMap(List::stream).toList();
-        return few.size() == many.size() && IntStream.range(0, few.size()).allMatch(
-                i -> Parts.of(few.get(i)).equals(Parts.of(many.get(i))) && !clash(few.get(i), many.get(i)));
+        return few.size() == many.size()
+                && IntStream.range(0, few.size())
+                        .allMatch(i ->
+                                Parts.of(few.get(i)).equals(Parts.of(many.get(i))) && !clash(few.get(i), many.get(i)));
     }
 
     private static boolean clash(Operand first, Operand second) {
@@ -149,15 +160,21 @@ final class Flow {
     /** Variables with all the parts that either side has. Only the types of their values matter. */
     private List<List<Operand>> merged(List<List<Operand>> first, List<List<Operand>> second, boolean loop) {
         OperandException.require(first.size() == second.size(), "its blocks give different numbers of results");
-        return builder.draft().build(() -> IntStream.range(0, first.size()).mapToObj(i -> mergedVariable(first.get(i), second.get(i), loop)).toList());
+        return builder.draft()
+                .build(() -> IntStream.range(0, first.size())
+                        .mapToObj(i -> mergedVariable(first.get(i), second.get(i), loop))
+                        .toList());
     }
 
     private static List<Operand> mergedVariable(List<Operand> first, List<Operand> second, boolean loop) {
         if (first.isEmpty() || second.isEmpty()) {
             return first.isEmpty() ? second : first;
         }
-        OperandException.require(first.size() == second.size(), "a list has either %s or %s tensors", first.size(), second.size());
-        return IntStream.range(0, first.size()).mapToObj(i -> mergedOperand(first.get(i), second.get(i), loop)).toList();
+        OperandException.require(
+                first.size() == second.size(), "a list has either %s or %s tensors", first.size(), second.size());
+        return IntStream.range(0, first.size())
+                .mapToObj(i -> mergedOperand(first.get(i), second.get(i), loop))
+                .toList();
     }
 
     /**
@@ -170,7 +187,8 @@ final class Flow {
         }
         int firstLikeness = likenessToPlaceholder(first.value());
         int secondLikeness = loop ? 0 : likenessToPlaceholder(second.value());
-        OperandException.require(firstLikeness != secondLikeness, "a value is either %s or %s", first.value(), second.value());
+        OperandException.require(
+                firstLikeness != secondLikeness, "a value is either %s or %s", first.value(), second.value());
         return firstLikeness > secondLikeness ? second : first;
     }
 
@@ -185,7 +203,10 @@ final class Flow {
         for (int i = 0; i < model.size(); i++) {
             for (int member = 0; member < model.get(i).size(); member++) {
                 Operand like = model.get(i).get(member);
-                values.addAll((variables.get(i).isEmpty() ? like.map(this::absent) : fit(variables.get(i).get(member), like)).parts());
+                values.addAll((variables.get(i).isEmpty()
+                                ? like.map(this::absent)
+                                : fit(variables.get(i).get(member), like))
+                        .parts());
             }
         }
         return values;
@@ -197,17 +218,27 @@ final class Flow {
             return Parts.of(like).fit(operand);
         }
         Value number = operand.value();
-        boolean exact = number.isConstant() && !like.value().type().isArray() && !operand.isComplex() && !like.isComplex()
+        boolean exact = number.isConstant()
+                && !like.value().type().isArray()
+                && !operand.isComplex()
+                && !like.isComplex()
                 && holds(number.cast(like.value().dtype()).cast(number.dtype()).eq(number));
         return exact ? Parts.of(like).fit(Operand.of(number.cast(like.value().dtype()))) : like.map(this::absent);
     }
 
     private Value absent(Value like) {
-        return builder.apply(like.type().isArray() ? new ArrayOps.Create(like.dtype()) : new ControlOps.Absent(like.type().withoutContents()));
+        return builder.apply(
+                like.type().isArray()
+                        ? new ArrayOps.Create(like.dtype())
+                        : new ControlOps.Absent(like.type().withoutContents()));
     }
 
     private static List<List<Operand>> assemble(List<List<Operand>> model, List<Value> values) {
         Iterator<Value> next = values.iterator();
-        return model.stream().map(variable -> variable.stream().map(like -> like.map(part -> next.next())).toList()).toList();
+        return model.stream()
+                .map(variable -> variable.stream()
+                        .map(like -> like.map(part -> next.next()))
+                        .toList())
+                .toList();
     }
 }

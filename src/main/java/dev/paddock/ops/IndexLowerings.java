@@ -15,8 +15,10 @@ final class IndexLowerings {
 
     static void register(Lowerings table) {
         table.add("embedding x weight", op -> embedding(op, op.input("x"))).legacy("lookup_table_v2 x=Ids weight=W");
-        table.add("embedding_with_scaled_gradient x weight", op -> embedding(op, op.input("x"))).legacy();
-        table.old("lookup_table ids w", op -> embedding(op, op.input("ids").squeeze(-1))).legacy("lookup_table weight=W");
+        table.add("embedding_with_scaled_gradient x weight", op -> embedding(op, op.input("x")))
+                .legacy();
+        table.old("lookup_table ids w", op -> embedding(op, op.input("ids").squeeze(-1)))
+                .legacy("lookup_table weight=W");
         table.add("gather x index axis", IndexLowerings::gather).legacy();
         table.add("index_select x index", IndexLowerings::indexSelect).legacy("index_select axis=dim");
         table.add("gather_nd x index", IndexLowerings::gatherNd).legacy();
@@ -27,7 +29,14 @@ final class IndexLowerings {
         table.add("nonzero condition", IndexLowerings::nonZero).legacy("where_index");
         table.add("restrict_nonzero condition", IndexLowerings::nonZero);
         table.add("multiplex inputs index", IndexLowerings::multiplex).legacy("multiplex inputs=X index=Ids");
-        table.add("gather_tree ids parents", op -> op.input("ids").withRank(3).apply(new IndexOps.Backtrace(), op.input("parents").withRank(3))).legacy();
+        table.add(
+                        "gather_tree ids parents",
+                        op -> op.input("ids")
+                                .withRank(3)
+                                .apply(
+                                        new IndexOps.Backtrace(),
+                                        op.input("parents").withRank(3)))
+                .legacy();
         table.add("shard_index input", IndexLowerings::shardIndex).legacy("shard_index input=X");
     }
 
@@ -38,7 +47,9 @@ final class IndexLowerings {
         Value found = table.gather(0, rows);
         Indices.checkFromFront(rows, table.size(0));
         long padding = op.longValue("padding_idx", -1);
-        return padding == -1 ? found : rows.eq(rows.literal(padding)).unsqueeze(-1).select(found.literal(0), found);
+        return padding == -1
+                ? found
+                : rows.eq(rows.literal(padding)).unsqueeze(-1).select(found.literal(0), found);
     }
 
     private static Value gather(OpContext op) {
@@ -48,7 +59,10 @@ final class IndexLowerings {
 
     private static Value indexSelect(OpContext op) {
         op.dropLod();
-        return Indices.gather(op.input("x"), op.integer("axis", 0), Indices.column(Indices.of(op, "index")).flatten());
+        return Indices.gather(
+                op.input("x"),
+                op.integer("axis", 0),
+                Indices.column(Indices.of(op, "index")).flatten());
     }
 
     private static Value gatherNd(OpContext op) {
@@ -62,7 +76,9 @@ final class IndexLowerings {
     static Value rowsOf(Value x, Value index) {
         int depth = index.dim(-1);
         require(depth <= x.rank(), "%s has fewer than %s axes to index", x, depth);
-        Value rows = Indices.flat(x, IntStream.range(0, depth).mapToObj(axis -> index.at(-1, axis)).toList());
+        Value rows = Indices.flat(
+                x,
+                IntStream.range(0, depth).mapToObj(axis -> index.at(-1, axis)).toList());
         return depth == 0 ? rows.broadcast(index.sizes(0, index.rank() - 1)) : rows;
     }
 
@@ -114,10 +130,18 @@ final class IndexLowerings {
         long count = op.longValue("index_num", 0);
         long shards = op.longValue("nshards", 0);
         long shard = op.longValue("shard_id", 0);
-        require(count > 0 && shard >= 0 && shard < shards, "there is no shard %s of %s over %s ids", shard, shards, count);
+        require(
+                count > 0 && shard >= 0 && shard < shards,
+                "there is no shard %s of %s over %s ids",
+                shard,
+                shards,
+                count);
         Indices.checkFromFront(ids, ids.literal(count));
         Value size = ids.literal((count + shards - 1) / shards);
         Value ignored = ids.literal(op.longValue("ignore_value", -1));
-        return ids.floorDiv(size).eq(ids.literal(shard)).select(ids.mod(size), ignored).cast(op.input("input").dtype());
+        return ids.floorDiv(size)
+                .eq(ids.literal(shard))
+                .select(ids.mod(size), ignored)
+                .cast(op.input("input").dtype());
     }
 }

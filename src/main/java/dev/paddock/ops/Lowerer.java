@@ -87,11 +87,14 @@ public final class Lowerer {
         Set<Variable> divided = SequenceFlow.undeclaredInputs(program);
         int position = 0;
         for (Port port : program.inputs()) {
-            if (!(port.variable().type() instanceof Declared.Dense type) || type.dtype().isComplex()) {
+            if (!(port.variable().type() instanceof Declared.Dense type)
+                    || type.dtype().isComplex()) {
                 throw unservable(port);
             }
             Value value = builder.input(Type.ofSizes(type.dtype(), type.dims()));
-            List<Value> lod = Stream.generate(() -> builder.input(Type.ofRank(DType.INT64, 1))).limit(divided.contains(port.variable()) ? 1 : type.lodLevels()).toList();
+            List<Value> lod = Stream.generate(() -> builder.input(Type.ofRank(DType.INT64, 1)))
+                    .limit(divided.contains(port.variable()) ? 1 : type.lodLevels())
+                    .toList();
             values.put(port.variable(), List.of(Operand.of(value).withLod(lod)));
             inputs.add(endpoint(port, position, value, lod.size()));
             position += 1 + lod.size();
@@ -106,10 +109,16 @@ public final class Lowerer {
         List<Value> results = new ArrayList<>();
         for (Port port : program.outputs()) {
             List<Operand> found = valueOf(port.variable());
-            if (found.size() != 1 || found.get(0).isComplex() || found.get(0).value().type().isArray()) {
+            if (found.size() != 1
+                    || found.get(0).isComplex()
+                    || found.get(0).value().type().isArray()) {
                 throw unservable(port);
             }
-            outputs.add(endpoint(port, results.size(), found.get(0).value(), found.get(0).lod().size()));
+            outputs.add(endpoint(
+                    port,
+                    results.size(),
+                    found.get(0).value(),
+                    found.get(0).lod().size()));
             results.addAll(SequenceFlow.served(found.get(0)).parts());
         }
         return new LoweredProgram(builder.finish(results), inputs, outputs);
@@ -117,8 +126,12 @@ public final class Lowerer {
 
     private static LoweredProgram.Endpoint endpoint(Port port, int position, Value value, int lodLevels) {
         List<Long> shape = value.type().hasRank()
-                ? value.type().dims().stream().map(dim -> dim.isKnown() ? dim.value() : -1).toList()
-                : port.variable().type() instanceof Declared.Dense dense ? Collections.nCopies(dense.dims().size(), -1L) : List.of(-1L);
+                ? value.type().dims().stream()
+                        .map(dim -> dim.isKnown() ? dim.value() : -1)
+                        .toList()
+                : port.variable().type() instanceof Declared.Dense dense
+                        ? Collections.nCopies(dense.dims().size(), -1L)
+                        : List.of(-1L);
         return new LoweredProgram.Endpoint(port.name(), position, value.dtype(), shape, lodLevels);
     }
 
@@ -137,7 +150,10 @@ public final class Lowerer {
         }
         Type type = Type.ofSizes(DTypes.real(declared.dtype()), dims);
         builder.origin(new Origin("parameter", 0, 0, parameter.name()));
-        Value value = builder.apply(type.isStatic() ? Constant.lazy(type, 1, parameter.data()) : Constant.of(parameter.data().get()));
+        Value value = builder.apply(
+                type.isStatic()
+                        ? Constant.lazy(type, 1, parameter.data())
+                        : Constant.of(parameter.data().get()));
         return declared.dtype().isComplex() ? Operand.complex(value.at(-1, 0), value.at(-1, 1)) : Operand.of(value);
     }
 
@@ -180,9 +196,16 @@ public final class Lowerer {
 
     private void lower(Operation operation) {
         Map<String, List<Operand>> operands = new LinkedHashMap<>();
-        operation.operands().forEach((slot, variables) -> operands.put(slot, variables.stream().flatMap(variable -> valueOf(variable).stream()).toList()));
+        operation
+                .operands()
+                .forEach((slot, variables) -> operands.put(
+                        slot,
+                        variables.stream()
+                                .flatMap(variable -> valueOf(variable).stream())
+                                .toList()));
         operands.values().removeIf(List::isEmpty);
-        OpContext op = new OpContext(this, operation, Lowerings.TABLE.find(dialect, operation.name()).orElseThrow(), operands);
+        OpContext op = new OpContext(
+                this, operation, Lowerings.TABLE.find(dialect, operation.name()).orElseThrow(), operands);
         try {
             run(op);
         } catch (NotStatic unknown) {
@@ -195,9 +218,14 @@ public final class Lowerer {
         if (op.isDefined()) {
             return;
         }
-        List<Operand> divided = operands.values().stream().flatMap(List::stream)
-                .filter(operand -> op.sharesLod() && !operand.lod().isEmpty()).toList();
-        operation.results().forEach((slot, variables) -> bind(operation, slot, variables, op.allResults().get(slot), divided));
+        List<Operand> divided = operands.values().stream()
+                .flatMap(List::stream)
+                .filter(operand -> op.sharesLod() && !operand.lod().isEmpty())
+                .toList();
+        operation
+                .results()
+                .forEach((slot, variables) ->
+                        bind(operation, slot, variables, op.allResults().get(slot), divided));
     }
 
     /** Runs a lowering, naming its operator in whatever goes wrong. */
@@ -208,7 +236,10 @@ public final class Lowerer {
             op.lower();
         } catch (OperandException refusal) {
             throw refusal.at(origin);
-        } catch (IndexOutOfBoundsException | ArithmeticException | NegativeArraySizeException | NoSuchElementException malformed) {
+        } catch (IndexOutOfBoundsException
+                | ArithmeticException
+                | NegativeArraySizeException
+                | NoSuchElementException malformed) {
             // Lowerings index attribute lists freely; a file whose lists are too short is the user's to mend.
             throw new PaddockException(
                     ErrorCode.BAD_PROGRAM,
@@ -218,7 +249,12 @@ public final class Lowerer {
         }
     }
 
-    private void bind(Operation operation, String slot, List<Variable> variables, @Nullable List<Operand> made, List<Operand> divided) {
+    private void bind(
+            Operation operation,
+            String slot,
+            List<Variable> variables,
+            @Nullable List<Operand> made,
+            List<Operand> divided) {
         if (made == null) {
             if (variables.stream().anyMatch(this::isRead)) {
                 throw unsupported(operation, "with its result " + slot + " in use");
@@ -231,7 +267,8 @@ public final class Lowerer {
             List<Operand> bound = new ArrayList<>();
             for (int i = 0; i < members.size() && !made.isEmpty(); i++) {
                 if (next == made.size()) {
-                    throw new OperandException("it has %s results where the file lists more", made.size()).at(operation.origin());
+                    throw new OperandException("it has %s results where the file lists more", made.size())
+                            .at(operation.origin());
                 }
                 Operand operand = withDeclaredRank(made.get(next++), members.get(i));
                 bound.add(SequenceFlow.inherit(operand, divided));
@@ -243,8 +280,12 @@ public final class Lowerer {
     /** Before Paddle 2.5 a scalar had the shape [1], and only the declaration tells which a file means. */
     Operand withDeclaredRank(Operand operand, Declared declared) {
         Type type = operand.value().type();
-        boolean oldScalar = !dialect.isPir() && dialect.version() < 2_005_000 && type.hasRank() && type.rank() == 0
-                && declared instanceof Declared.Dense dense && dense.dims().equals(List.of(1L));
+        boolean oldScalar = !dialect.isPir()
+                && dialect.version() < 2_005_000
+                && type.hasRank()
+                && type.rank() == 0
+                && declared instanceof Declared.Dense dense
+                && dense.dims().equals(List.of(1L));
         return oldScalar ? operand.map(Value::flatten) : operand;
     }
 

@@ -103,7 +103,10 @@ final class OpContext {
     // Attributes, which may come as operands
 
     Optional<Object> attribute(String name) {
-        return rule.spellings(name).stream().map(operation.attributes()::get).filter(Objects::nonNull).findFirst();
+        return rule.spellings(name).stream()
+                .map(operation.attributes()::get)
+                .filter(Objects::nonNull)
+                .findFirst();
     }
 
     /** The numbers in an operand, or else in an attribute, each a {@link Long} or a {@link Double}. */
@@ -176,14 +179,17 @@ final class OpContext {
     /** A text attribute that must be one of the choices, in any case; the first is the default. */
     String choice(String name, String... choices) {
         String found = text(name, choices[0]);
-        return Arrays.stream(choices).filter(found::equalsIgnoreCase).findFirst()
+        return Arrays.stream(choices)
+                .filter(found::equalsIgnoreCase)
+                .findFirst()
                 .orElseThrow(() -> unsupported("with " + name + " = '" + found + "'"));
     }
 
     DType dtype(String name, DType fallback) {
         return attribute(name)
                 .filter(attribute -> !DTypes.isUndefined(attribute))
-                .map(attribute -> DTypes.of(attribute).orElseThrow(() -> unsupported("with the element type " + attribute)))
+                .map(attribute ->
+                        DTypes.of(attribute).orElseThrow(() -> unsupported("with the element type " + attribute)))
                 .orElse(fallback);
     }
 
@@ -198,18 +204,23 @@ final class OpContext {
             return input(name).scalar().cast(dtype);
         }
         Number number = first(name, fallback);
-        return number instanceof Long whole ? builder().scalar(dtype, whole.longValue()) : builder().scalar(dtype, number.doubleValue());
+        return number instanceof Long whole
+                ? builder().scalar(dtype, whole.longValue())
+                : builder().scalar(dtype, number.doubleValue());
     }
 
     /** Whether the channels are the last axis rather than the second. */
     boolean channelsLast() {
-        return choice("data_format", "NCHW", "NCDHW", "NCL", "NCW", "NC", "AnyLayout", "NHWC", "NDHWC", "NLC", "NWC").matches("N.+C");
+        return choice("data_format", "NCHW", "NCDHW", "NCL", "NCW", "NC", "AnyLayout", "NHWC", "NDHWC", "NLC", "NWC")
+                .matches("N.+C");
     }
 
     // Results
 
     private List<Variable> resultVariables(String name) {
-        return rule.slot(name, rule.results(), operation.results().keySet()).map(operation::result).orElse(List.of());
+        return rule.slot(name, rule.results(), operation.results().keySet())
+                .map(operation::result)
+                .orElse(List.of());
     }
 
     /** Whether anything reads this result. One that is not read need not be set. */
@@ -219,7 +230,9 @@ final class OpContext {
 
     /** What the file says of the tensors in a result: one entry for each, if it is a list. */
     List<Declared> declared(String name) {
-        return resultVariables(name).stream().flatMap(variable -> Lowerer.members(variable).stream()).toList();
+        return resultVariables(name).stream()
+                .flatMap(variable -> Lowerer.members(variable).stream())
+                .toList();
     }
 
     void result(String name, Value value) {
@@ -273,9 +286,13 @@ final class OpContext {
                 || operation.allResults().stream()
                         .filter(lowerer::isRead)
                         .flatMap(variable -> Lowerer.members(variable).stream())
-                        .anyMatch(type -> type instanceof Declared.Dense dense && dense.dtype().isComplex());
+                        .anyMatch(type -> type instanceof Declared.Dense dense
+                                && dense.dtype().isComplex());
         if (complex && operation.blocks().isEmpty() && !operation.name().startsWith("builtin.")) {
-            Lowerings.TABLE.complexLowering(rule).orElseThrow(() -> unsupported("on complex numbers")).accept(this);
+            Lowerings.TABLE
+                    .complexLowering(rule)
+                    .orElseThrow(() -> unsupported("on complex numbers"))
+                    .accept(this);
         } else {
             rule.lowering().accept(this);
         }

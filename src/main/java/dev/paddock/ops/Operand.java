@@ -41,6 +41,9 @@ record Operand(Value value, @Nullable Value imaginary, List<Value> lod) {
 
     /** Replaces each of the {@link #parts}, in order. */
     Operand map(UnaryOperator<Value> change) {
-        return new Operand(change.apply(value), imaginary == null ? null : change.apply(imaginary), lod.stream().map(change).toList());
+        return new Operand(
+                change.apply(value),
+                imaginary == null ? null : change.apply(imaginary),
+                lod.stream().map(change).toList());
     }
 }

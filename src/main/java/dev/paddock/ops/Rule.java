@@ -18,7 +18,12 @@ import java.util.stream.Stream;
  * @param results PIR's results, by position
  * @param aliases for a name, the ProgramDesc slots and attributes to try first, in order
  */
-record Rule(String name, List<String> operands, List<String> results, Map<String, List<String>> aliases, Consumer<OpContext> lowering) {
+record Rule(
+        String name,
+        List<String> operands,
+        List<String> results,
+        Map<String, List<String>> aliases,
+        Consumer<OpContext> lowering) {
     /** The spellings to try for a name. */
     List<String> spellings(String wanted) {
         List<String> spellings = new ArrayList<>(aliases.getOrDefault(wanted, List.of()));

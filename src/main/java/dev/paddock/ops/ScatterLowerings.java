@@ -15,12 +15,17 @@ final class ScatterLowerings {
 
     static void register(Lowerings table) {
         table.add("scatter x index updates", ScatterLowerings::scatter).legacy("scatter index=Ids");
-        table.add("scatter_nd_add x index updates", ScatterLowerings::scatterNdAdd).legacy();
+        table.add("scatter_nd_add x index updates", ScatterLowerings::scatterNdAdd)
+                .legacy();
         table.add("index_add x index add_value", ScatterLowerings::indexAdd).legacy();
         table.add("index_put x indices value", ScatterLowerings::indexPut).legacy();
         table.add("put_along_axis arr indices values", ScatterLowerings::putAlongAxis)
-                .legacy("put_along_axis arr=Input indices=Index values=Value axis=Axis reduce=Reduce include_self=Include_self out=Result");
-        table.add("masked_fill x mask value", op -> op.input("mask").select(op.input("value").cast(op.input("x").dtype()), op.input("x")));
+                .legacy(
+                        "put_along_axis arr=Input indices=Index values=Value axis=Axis reduce=Reduce include_self=Include_self out=Result");
+        table.add(
+                "masked_fill x mask value",
+                op -> op.input("mask")
+                        .select(op.input("value").cast(op.input("x").dtype()), op.input("x")));
     }
 
     /** Without {@code overwrite}, the rows that are named become the sums of their updates. */
@@ -49,7 +54,9 @@ final class ScatterLowerings {
     /** Writes at positions along the first {@code depth} axes, merged. */
     private static Value writeRows(Value x, int depth, Value rows, Value updates, Combine combine) {
         Value shape = x.shape(); // Taken first, so that the write is the last use of x, and needs no copy.
-        return x.merge(0, depth).apply(new IndexOps.Scatter(0, combine), rows, updates).reshape(shape);
+        return x.merge(0, depth)
+                .apply(new IndexOps.Scatter(0, combine), rows, updates)
+                .reshape(shape);
     }
 
     private static Value indexAdd(OpContext op) {
@@ -65,7 +72,10 @@ final class ScatterLowerings {
             if (index.dtype() == DType.BOOL) {
                 require(index.rank() > 0, "a mask has no axes");
                 for (int axis = 0; axis < index.rank(); axis++) {
-                    Sizes.requireEqual(index.size(axis), x.size(coordinates.size() + axis), "a mask does not have the sizes of the axes that it covers");
+                    Sizes.requireEqual(
+                            index.size(axis),
+                            x.size(coordinates.size() + axis),
+                            "a mask does not have the sizes of the axes that it covers");
                 }
                 coordinates.addAll(Indices.nonZero(index));
             } else {
@@ -75,8 +85,10 @@ final class ScatterLowerings {
         require(!coordinates.isEmpty(), "it has no indices");
         Value rows = Indices.flat(x, coordinates);
         Value shape = op.builder().vector(rows.shape(), x.sizes(coordinates.size(), x.rank()));
-        Value updates = SliceLowerings.trimmedTo(op.input("value"), shape.dim(0)).broadcast(shape);
-        return writeRows(x, coordinates.size(), rows, updates, op.flag("accumulate", false) ? Combine.ADD : Combine.REPLACE);
+        Value updates =
+                SliceLowerings.trimmedTo(op.input("value"), shape.dim(0)).broadcast(shape);
+        return writeRows(
+                x, coordinates.size(), rows, updates, op.flag("accumulate", false) ? Combine.ADD : Combine.REPLACE);
     }
 
     private static Value putAlongAxis(OpContext op) {
@@ -97,7 +109,11 @@ final class ScatterLowerings {
             case "assign" -> target.put(x, values, Combine.REPLACE);
             case "add" -> target.put(withSelf ? x : target.fill(x, 0), values, Combine.ADD);
             case "mean" -> mean(target, x, values, withSelf);
-            case "amax", "amin" -> target.put(withSelf ? x : target.put(x, values, Combine.REPLACE), values, reduce.equals("amax") ? Combine.MAX : Combine.MIN);
+            case "amax", "amin" ->
+                target.put(
+                        withSelf ? x : target.put(x, values, Combine.REPLACE),
+                        values,
+                        reduce.equals("amax") ? Combine.MAX : Combine.MIN);
             default -> target.put(withSelf ? x : target.fill(x, 1), values, Combine.MUL);
         };
         return op.input("arr").rank() == 0 ? result.scalar() : result;

@@ -16,18 +16,22 @@ final class ShapeLowerings {
     private ShapeLowerings() {}
 
     static void register(Lowerings table) {
-        table.add("shape input", op -> measured(op, "input").shape().cast(DType.INT32)).legacy();
+        table.add("shape input", op -> measured(op, "input").shape().cast(DType.INT32))
+                .legacy();
         table.add("shape64 input", op -> measured(op, "input").shape());
         table.add("numel x", op -> measured(op, "x").count()).legacy("size x=Input");
         table.add("is_empty x", op -> measured(op, "x").count().eq(0)).legacy();
         table.add("reshape x shape", ShapeLowerings::reshape)
                 .legacy("reshape2 shape=ShapeTensor|Shape", "reshape shape=ShapeTensor|Shape");
-        table.add("view_shape input", op -> op.input("input").apply(new ShapeOps.Reshape(true), op.vector("dims"))).legacy();
+        table.add("view_shape input", op -> op.input("input").apply(new ShapeOps.Reshape(true), op.vector("dims")))
+                .legacy();
         table.add("flatten x", ShapeLowerings::flatten).legacy("flatten_contiguous_range");
         table.old("flatten2 x", ShapeLowerings::toMatrix).legacy("flatten2", "flatten");
         table.add("squeeze x axis", ShapeLowerings::squeeze).legacy("squeeze2 axis=axes", "squeeze axis=axes");
         table.add("unsqueeze x axis", ShapeLowerings::unsqueeze)
-                .legacy("unsqueeze2 axis=AxesTensorList|AxesTensor|axes", "unsqueeze axis=AxesTensorList|AxesTensor|axes");
+                .legacy(
+                        "unsqueeze2 axis=AxesTensorList|AxesTensor|axes",
+                        "unsqueeze axis=AxesTensorList|AxesTensor|axes");
     }
 
     private static Value measured(OpContext op, String name) {
@@ -39,7 +43,9 @@ final class ShapeLowerings {
     private static Value reshape(OpContext op) {
         Value result = op.input("x").apply(new ShapeOps.Reshape(true, op.isBeforePaddle3()), op.vector("shape"));
         Type x = op.input("x").type();
-        if (result.rank() == 0 || (x.hasRank() && (x.rank() == 0 || x.dim(0).contradicts(result.type().dim(0))))) {
+        if (result.rank() == 0
+                || (x.hasRank()
+                        && (x.rank() == 0 || x.dim(0).contradicts(result.type().dim(0))))) {
             op.dropLod();
         }
         return result;
@@ -71,8 +77,12 @@ final class ShapeLowerings {
             Arrays.stream(asked).forEach(axis -> Type.axis(axis, 1));
             return x;
         }
-        List<Integer> axes = (asked.length == 0 ? IntStream.range(0, x.rank()) : Arrays.stream(asked).map(x::axis))
-                .filter(axis -> !x.type().dim(axis).contradicts(Dim.ONE)).boxed().toList();
+        List<Integer> axes = (asked.length == 0
+                        ? IntStream.range(0, x.rank())
+                        : Arrays.stream(asked).map(x::axis))
+                .filter(axis -> !x.type().dim(axis).contradicts(Dim.ONE))
+                .boxed()
+                .toList();
         return axes.stream().allMatch(axis -> x.type().dim(axis).is(1))
                 ? x.squeeze(axes.stream().mapToInt(Integer::intValue).toArray())
                 : x.apply(new ShapeOps.DropOnes(axes));

@@ -23,7 +23,9 @@ final class Sizes {
     /** The scalar, unless it is -1, which stands for {@code fallback}. */
     static Value orElse(Value scalar, Value fallback) {
         Dim known = known(scalar);
-        return known.is(-1) ? fallback : known.isKnown() || known.isSize() ? scalar : scalar.eq(-1).select(fallback, scalar);
+        return known.is(-1)
+                ? fallback
+                : known.isKnown() || known.isSize() ? scalar : scalar.eq(-1).select(fallback, scalar);
     }
 
     /** Refuses two scalars that differ: now if they always do, and otherwise in the run. */

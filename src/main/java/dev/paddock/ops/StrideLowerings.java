@@ -15,7 +15,8 @@ final class StrideLowerings {
     static void register(Lowerings table) {
         table.add("diagonal x", StrideLowerings::diagonal).legacy("diagonal x=Input");
         table.add("fill_diagonal x", StrideLowerings::fillDiagonal).legacy();
-        table.add("fill_diagonal_tensor x y", StrideLowerings::fillDiagonalTensor).legacy();
+        table.add("fill_diagonal_tensor x y", StrideLowerings::fillDiagonalTensor)
+                .legacy();
         table.add("as_strided input", StrideLowerings::asStrided).legacy();
         table.add("tensor_unfold input", StrideLowerings::windows).legacy();
     }
@@ -26,12 +27,18 @@ final class StrideLowerings {
             int row = x.axis(rowAxis);
             int column = x.axis(columnAxis);
             require(row != column, "a diagonal needs two different axes");
-            int[] order = IntStream.concat(IntStream.range(0, x.rank()).filter(axis -> axis != row && axis != column), IntStream.of(row, column)).toArray();
+            int[] order = IntStream.concat(
+                            IntStream.range(0, x.rank()).filter(axis -> axis != row && axis != column),
+                            IntStream.of(row, column))
+                    .toArray();
             long top = Math.max(0, -(long) offset);
             long left = Math.max(0, offset);
             Value columns = x.size(column);
             Value length = x.size(row).sub(top).min(columns.sub(left)).max(0);
-            Value positions = x.builder().iota(length).mul(columns.add(1)).add(columns.mul(top).add(left));
+            Value positions = x.builder()
+                    .iota(length)
+                    .mul(columns.add(1))
+                    .add(columns.mul(top).add(left));
             return new Diagonal(order, x.transpose(order), positions);
         }
 
@@ -42,15 +49,20 @@ final class StrideLowerings {
 
     private static Value diagonal(OpContext op) {
         op.dropLod();
-        Diagonal diagonal = Diagonal.of(op.input("x"), op.integer("axis1", 0), op.integer("axis2", 1), op.integer("offset", 0));
+        Diagonal diagonal =
+                Diagonal.of(op.input("x"), op.integer("axis1", 0), op.integer("axis2", 1), op.integer("offset", 0));
         return diagonal.merged().gather(-1, diagonal.positions());
     }
 
     private static Value fillDiagonalTensor(OpContext op) {
         Value x = op.input("x");
         Diagonal diagonal = Diagonal.of(x, op.integer("dim1", 0), op.integer("dim2", 1), op.integer("offset", 0));
-        Value updates = op.input("y").reshape(diagonal.matrices().sizes(0, x.rank() - 2), diagonal.positions().size(0));
-        Value filled = diagonal.merged().apply(new IndexOps.Scatter(x.rank() - 2, Combine.REPLACE), diagonal.positions(), updates);
+        Value updates = op.input("y")
+                .reshape(
+                        diagonal.matrices().sizes(0, x.rank() - 2),
+                        diagonal.positions().size(0));
+        Value filled = diagonal.merged()
+                .apply(new IndexOps.Scatter(x.rank() - 2, Combine.REPLACE), diagonal.positions(), updates);
         int[] back = new int[x.rank()];
         for (int axis = 0; axis < back.length; axis++) {
             back[diagonal.order()[axis]] = axis;
@@ -68,12 +80,17 @@ final class StrideLowerings {
             step = step.mul(x.size(axis)).add(1);
         }
         Value reach = op.flag("wrap", false) ? x.count() : x.count().min(width.mul(width));
-        Value positions = op.builder().iota(reach.add(step).sub(1).floorDiv(step)).mul(step);
+        Value positions =
+                op.builder().iota(reach.add(step).sub(1).floorDiv(step)).mul(step);
         int offset = op.integer("offset", 0);
         Value column = positions.mod(width.max(1)).add(offset);
-        Value kept = positions.add(offset).gather(0, column.ge(0).and(column.lt(width)).apply(new IndexOps.NonZero()));
+        Value kept = positions
+                .add(offset)
+                .gather(0, column.ge(0).and(column.lt(width)).apply(new IndexOps.NonZero()));
         Value updates = op.scalar("value", x.dtype(), 0).broadcast(kept.shape());
-        return x.flatten().apply(new IndexOps.Scatter(0, Combine.REPLACE), kept, updates).reshape(x.shape());
+        return x.flatten()
+                .apply(new IndexOps.Scatter(0, Combine.REPLACE), kept, updates)
+                .reshape(x.shape());
     }
 
     /** The strides count elements, but the offset counts bytes. */
@@ -87,7 +104,8 @@ final class StrideLowerings {
         require(offset % x.dtype().bytes() == 0, "the offset %s is not that of an element", offset);
         Value positions = op.builder().scalar(DType.INT64, offset / x.dtype().bytes());
         for (int axis = 0; axis < sizes.length; axis++) {
-            positions = positions.unsqueeze(-1).add(op.builder().iota(sizes[axis]).mul(positions.literal(strides[axis])));
+            positions =
+                    positions.unsqueeze(-1).add(op.builder().iota(sizes[axis]).mul(positions.literal(strides[axis])));
         }
         Indices.checkFromFront(positions, x.count());
         return x.flatten().gather(0, positions);
@@ -103,7 +121,8 @@ final class StrideLowerings {
         require(size >= 0 && step > 0, "windows cannot have the size %s and the step %s", size, step);
         Value spare = x.size(axis).sub(size);
         spare.ge(0).require("the window is longer than the axis");
-        Value starts = op.builder().iota(spare.floorDiv(spare.literal(step)).add(1)).mul(step);
+        Value starts =
+                op.builder().iota(spare.floorDiv(spare.literal(step)).add(1)).mul(step);
         return x.gather(axis, starts.unsqueeze(1).add(op.builder().iota(size))).moveAxis(axis + 1, -1);
     }
 }

@@ -11,7 +11,8 @@ class DimTest {
 
     @Test
     void productsAreEqualInAnyOrder() {
-        assertThat(batch.times(Dim.of(6)).times(width)).isEqualTo(Dim.of(2).times(width).times(Dim.of(3)).times(batch));
+        assertThat(batch.times(Dim.of(6)).times(width))
+                .isEqualTo(Dim.of(2).times(width).times(Dim.of(3)).times(batch));
         assertThat(batch.times(batch)).isNotEqualTo(batch.times(width));
         assertThat(batch.times(Dim.of(0))).isEqualTo(Dim.of(0));
     }

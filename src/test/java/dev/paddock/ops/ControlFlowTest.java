@@ -27,14 +27,17 @@ class ControlFlowTest {
 
     private static void assertRefused(ThrowingCallable run, ErrorCode code, String words) {
         assertThatThrownBy(run)
-                .isInstanceOfSatisfying(PaddockException.class, refusal -> assertThat(refusal.code()).isEqualTo(code))
+                .isInstanceOfSatisfying(
+                        PaddockException.class,
+                        refusal -> assertThat(refusal.code()).isEqualTo(code))
                 .hasMessageContaining(words);
     }
 
     @Test
     void aBranchWhoseShapesCannotFitRefusesOnlyTheRunsThatTakeIt() {
         Variable x = sketch.input(FLOAT32, 3);
-        Variable out = sketch.branch(sketch.input(BOOL), () -> sketch.op("reshape", x, sketch.integers(2, 2)), () -> sketch.op("add", x, x));
+        Variable out = sketch.branch(
+                sketch.input(BOOL), () -> sketch.op("reshape", x, sketch.integers(2, 2)), () -> sketch.op("add", x, x));
         assertThat(sketch.run(out, floats(1, 2, 3), flag(false))).containsExactly(2, 4, 6);
         assertRefused(() -> sketch.run(out, floats(1, 2, 3), flag(true)), ErrorCode.BAD_OPERAND, "'reshape'");
     }
@@ -50,7 +53,8 @@ class ControlFlowTest {
     @Test
     void aLoopWhoseShapesCannotFitMayRunNoPass() {
         Variable x = sketch.input(FLOAT32, 3);
-        Variable out = sketch.repeat(sketch.input(INT64, 1), x, (pass, y) -> sketch.op("reshape", y, sketch.integers(2, 2)));
+        Variable out =
+                sketch.repeat(sketch.input(INT64, 1), x, (pass, y) -> sketch.op("reshape", y, sketch.integers(2, 2)));
         assertThat(sketch.run(out, floats(1, 2, 3), longs(0))).containsExactly(1, 2, 3);
         assertRefused(() -> sketch.run(out, floats(1, 2, 3), longs(1)), ErrorCode.BAD_OPERAND, "'reshape'");
     }
@@ -58,10 +62,13 @@ class ControlFlowTest {
     @Test
     void aBranchMayFitOnlyFromALaterPass() {
         Variable x = sketch.input(FLOAT32, 1);
-        Variable out = sketch.repeat(sketch.input(INT64, 1), x, (pass, y) -> sketch.branch(
-                sketch.op("equal", pass, sketch.integers(1)),
-                () -> sketch.op("add", sketch.op("reshape", y, sketch.integers(2)), y),
-                () -> sketch.op("tile", y, sketch.integers(2))));
+        Variable out = sketch.repeat(
+                sketch.input(INT64, 1),
+                x,
+                (pass, y) -> sketch.branch(
+                        sketch.op("equal", pass, sketch.integers(1)),
+                        () -> sketch.op("add", sketch.op("reshape", y, sketch.integers(2)), y),
+                        () -> sketch.op("tile", y, sketch.integers(2))));
         assertThat(sketch.run(out, floats(3), longs(3))).containsExactly(6, 6, 6, 6);
     }
 
@@ -92,7 +99,10 @@ class ControlFlowTest {
     @Test
     void aLoopThatNeverEndsMeetsItsDeadline() {
         Variable out = sketch.repeat(sketch.integers(Long.MAX_VALUE), sketch.input(FLOAT32, 1), (pass, y) -> y);
-        assertRefused(() -> sketch.run(out, Deadline.after(Duration.ofMillis(30)), floats(1)), ErrorCode.DEADLINE_EXCEEDED, "loops end");
+        assertRefused(
+                () -> sketch.run(out, Deadline.after(Duration.ofMillis(30)), floats(1)),
+                ErrorCode.DEADLINE_EXCEEDED,
+                "loops end");
     }
 
     @Test
@@ -102,7 +112,9 @@ class ControlFlowTest {
     }
 
     private Variable nested(Variable x, Variable count, int depth) {
-        return depth == 0 ? sketch.op("tile", x, sketch.integers(2)) : sketch.repeat(count, x, (pass, y) -> nested(x, count, depth - 1));
+        return depth == 0
+                ? sketch.op("tile", x, sketch.integers(2))
+                : sketch.repeat(count, x, (pass, y) -> nested(x, count, depth - 1));
     }
 
     /** The cache takes 5 of the sketch's 8 MiB, so there is no room for a copy. */
@@ -112,10 +124,19 @@ class ControlFlowTest {
         Variable x = sketch.input(FLOAT32, 1);
         Variable cache = sketch.repeat(sketch.integers(3), sketch.op("expand", x, sketch.integers(size)), (pass, y) -> {
             Variable end = sketch.op("add", pass, sketch.integers(1));
-            Variable written = sketch.op("set_value_with_tensor_", Map.of("axes", List.of(0L)), y, sketch.op("add", x, x), pass, end, sketch.integers(1));
-            return sketch.op("scatter", written, sketch.integers(4), sketch.op("add", sketch.op("gather", written, pass), x));
+            Variable written = sketch.op(
+                    "set_value_with_tensor_",
+                    Map.of("axes", List.of(0L)),
+                    y,
+                    sketch.op("add", x, x),
+                    pass,
+                    end,
+                    sketch.integers(1));
+            return sketch.op(
+                    "scatter", written, sketch.integers(4), sketch.op("add", sketch.op("gather", written, pass), x));
         });
-        assertThat(sketch.run(sketch.op("gather", cache, sketch.integers(0, 2, 3, 4)), floats(1))).containsExactly(2, 2, 1, 3);
+        assertThat(sketch.run(sketch.op("gather", cache, sketch.integers(0, 2, 3, 4)), floats(1)))
+                .containsExactly(2, 2, 1, 3);
     }
 
     @Test
@@ -126,17 +147,25 @@ class ControlFlowTest {
             Variable brief = sketch.op("array_write_", sketch.op("create_array"), sketch.op("add", x, x), first);
             return sketch.op("array_write_", kept, sketch.op("array_read", brief, first), first);
         });
-        assertThat(sketch.run(sketch.op("array_length", array), Tensor.zeros(FLOAT32, 1 << 14))).containsExactly(1);
+        assertThat(sketch.run(sketch.op("array_length", array), Tensor.zeros(FLOAT32, 1 << 14)))
+                .containsExactly(1);
     }
 
     /** One copy of the array would not fit beside it. */
     @Test
     void appendingCopiesNoArrayAndStopsAtTheMemoryLimit() {
         Variable x = sketch.input(FLOAT32, 1 << 14);
-        Variable array = sketch.repeat(sketch.input(INT64, 1), sketch.op("create_array"), (pass, kept) -> sketch.op("array_write_", kept, x, pass));
+        Variable array = sketch.repeat(
+                sketch.input(INT64, 1),
+                sketch.op("create_array"),
+                (pass, kept) -> sketch.op("array_write_", kept, x, pass));
         Variable length = sketch.op("array_length", array);
-        assertThat(sketch.run(length, Tensor.zeros(FLOAT32, 1 << 14), longs(100))).containsExactly(100);
-        assertRefused(() -> sketch.run(length, Tensor.zeros(FLOAT32, 1 << 14), longs(Long.MAX_VALUE)), ErrorCode.TOO_LARGE, "memory");
+        assertThat(sketch.run(length, Tensor.zeros(FLOAT32, 1 << 14), longs(100)))
+                .containsExactly(100);
+        assertRefused(
+                () -> sketch.run(length, Tensor.zeros(FLOAT32, 1 << 14), longs(Long.MAX_VALUE)),
+                ErrorCode.TOO_LARGE,
+                "memory");
     }
 
     @Test
@@ -151,7 +180,8 @@ class ControlFlowTest {
 
     @Test
     void aGapOrAPositionOutsideAnArrayIsRefused() {
-        Variable array = sketch.op("array_write_", sketch.op("create_array"), sketch.input(FLOAT32, 1), sketch.integers(1));
+        Variable array =
+                sketch.op("array_write_", sketch.op("create_array"), sketch.input(FLOAT32, 1), sketch.integers(1));
         Variable shape = sketch.op("shape64", sketch.op("array_read", array, sketch.input(INT64, 1)));
         assertThat(sketch.run(shape, floats(7), longs(1))).containsExactly(1);
         for (long position : new long[] {-1, 0, 2, 1L << 32}) {
@@ -162,10 +192,23 @@ class ControlFlowTest {
     @Test
     void sequencesPassThroughBranchesLoopsAndArrays() {
         Variable x = sketch.input(new Variable("x", new Declared.Dense(FLOAT32, List.of(-1L), 1)));
-        Variable array = sketch.repeat(sketch.input(INT64, 1), sketch.op("create_array"), (pass, kept) -> sketch.op("array_write_", kept,
-                sketch.branch(sketch.op("equal", pass, sketch.integers(0)), () -> x,
-                        () -> sketch.op("concat", sketch.pair(x, x), sketch.integers(0))), pass));
-        List<Tensor> outputs = sketch.run(sketch.op("array_read", array, sketch.integers(1)), Deadline.NONE, floats(1, 2, 3), longs(0, 1, 3), longs(2));
+        Variable array = sketch.repeat(
+                sketch.input(INT64, 1),
+                sketch.op("create_array"),
+                (pass, kept) -> sketch.op(
+                        "array_write_",
+                        kept,
+                        sketch.branch(
+                                sketch.op("equal", pass, sketch.integers(0)),
+                                () -> x,
+                                () -> sketch.op("concat", sketch.pair(x, x), sketch.integers(0))),
+                        pass));
+        List<Tensor> outputs = sketch.run(
+                sketch.op("array_read", array, sketch.integers(1)),
+                Deadline.NONE,
+                floats(1, 2, 3),
+                longs(0, 1, 3),
+                longs(2));
         assertThat(outputs.get(0).toDoubleArray()).containsExactly(1, 2, 3, 1, 2, 3);
         assertThat(outputs.get(1).toLongArray()).containsExactly(0, 1, 3, 4, 6);
     }

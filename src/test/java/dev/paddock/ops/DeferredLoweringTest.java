@@ -19,7 +19,11 @@ import org.junit.jupiter.api.Test;
 class DeferredLoweringTest {
     private final Sketch sketch = new Sketch();
 
-    private void assertKeys(Variable output, List<@Nullable Tensor> first, List<@Nullable Tensor> alike, List<@Nullable Tensor> unlike) {
+    private void assertKeys(
+            Variable output,
+            List<@Nullable Tensor> first,
+            List<@Nullable Tensor> alike,
+            List<@Nullable Tensor> unlike) {
         Op last = Objects.requireNonNull(sketch.lower(output).outputs().get(0).op());
         ControlOps.Specializer specializer = ((ControlOps.Deferred) last).specializer();
         Object key = specializer.specialize(first).key();
@@ -34,7 +38,11 @@ class DeferredLoweringTest {
     @Test
     void anUnknownRankFixesOnlyTheRank() {
         Variable unranked = sketch.op("squeeze", sketch.input(FLOAT32, -1, -1, -1));
-        assertKeys(sketch.op("unsqueeze", unranked, sketch.integers(0)), List.of(data(2, 3)), List.of(data(4, 5)), List.of(data(6)));
+        assertKeys(
+                sketch.op("unsqueeze", unranked, sketch.integers(0)),
+                List.of(data(2, 3)),
+                List.of(data(4, 5)),
+                List.of(data(6)));
     }
 
     @Test
@@ -54,7 +62,8 @@ class DeferredLoweringTest {
         Variable x = sketch.input(FLOAT32, -1, -1);
         Variable index = sketch.input(INT64, -1);
         Variable shape = sketch.op("shape64", x);
-        Variable rolled = sketch.op("roll", Map.of("axis", List.of(1L)), sketch.op("gather", x, index), sketch.integers(1));
+        Variable rolled =
+                sketch.op("roll", Map.of("axis", List.of(1L)), sketch.op("gather", x, index), sketch.integers(1));
         Variable out = sketch.op("expand", sketch.op("tile", sketch.op("reshape", rolled, shape), shape), shape);
         assertThat(sketch.lower(out).nodes()).noneMatch(node -> node.op() instanceof ControlOps.Deferred);
     }

@@ -25,11 +25,14 @@ class IndexingTest {
     void anIndexOutOfRangeIsRefusedThoughTheResultIsEmptyAndOnlyItsShapeIsUsed(String name) {
         Variable x = sketch.input(FLOAT32, 3, 0);
         Variable index = sketch.input(INT64, 1);
-        Variable shape = sketch.op("shape64", name.equals("embedding") ? sketch.op(name, index, x) : sketch.op(name, x, index));
+        Variable shape =
+                sketch.op("shape64", name.equals("embedding") ? sketch.op(name, index, x) : sketch.op(name, x, index));
         Tensor empty = Tensor.zeros(FLOAT32, 3, 0);
         assertThat(sketch.run(shape, empty, longs(2))).endsWith(0);
         for (long outside : new long[] {3, -4, 1L << 32, Long.MIN_VALUE}) {
-            assertThatThrownBy(() -> sketch.run(shape, empty, longs(outside))).isInstanceOf(PaddockException.class).hasMessageContaining("out of range");
+            assertThatThrownBy(() -> sketch.run(shape, empty, longs(outside)))
+                    .isInstanceOf(PaddockException.class)
+                    .hasMessageContaining("out of range");
         }
     }
 
@@ -50,14 +53,18 @@ class IndexingTest {
 
     @Test
     void aStridedViewCountsItsOffsetInBytes() {
-        Variable out = sketch.op("as_strided", Map.of("dims", List.of(2L, 2L), "stride", List.of(1L, 3L), "offset", 4L), sketch.input(FLOAT32, -1));
+        Variable out = sketch.op(
+                "as_strided",
+                Map.of("dims", List.of(2L, 2L), "stride", List.of(1L, 3L), "offset", 4L),
+                sketch.input(FLOAT32, -1));
         assertThat(sketch.run(out, floats(0, 1, 2, 3, 4, 5))).containsExactly(1, 4, 2, 5);
         assertThatThrownBy(() -> sketch.run(out, floats(0, 1, 2, 3, 4))).hasMessageContaining("out of range");
     }
 
     @Test
     void windowsBecomeTheLastAxis() {
-        Variable out = sketch.op("tensor_unfold", Map.of("axis", 0L, "size", 2L, "step", 1L), sketch.input(FLOAT32, 3, 2));
+        Variable out =
+                sketch.op("tensor_unfold", Map.of("axis", 0L, "size", 2L, "step", 1L), sketch.input(FLOAT32, 3, 2));
         assertThat(sketch.run(out, floats(0, 1, 2, 3, 4, 5).reshape(3, 2))).containsExactly(0, 2, 1, 3, 2, 4, 3, 5);
     }
 }

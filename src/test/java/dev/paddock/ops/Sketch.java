@@ -32,7 +32,8 @@ final class Sketch {
     private List<Operation> operations = new ArrayList<>();
 
     static Variable variable(DType dtype, long... dims) {
-        return new Variable("v", new Declared.Dense(dtype, Arrays.stream(dims).boxed().toList(), 0));
+        return new Variable(
+                "v", new Declared.Dense(dtype, Arrays.stream(dims).boxed().toList(), 0));
     }
 
     Variable input(DType dtype, long... dims) {
@@ -57,12 +58,18 @@ final class Sketch {
     }
 
     Variable integers(long... values) {
-        return op("full_int_array", Map.of("value", Arrays.stream(values).boxed().toList()));
+        return op(
+                "full_int_array", Map.of("value", Arrays.stream(values).boxed().toList()));
     }
 
     Variable pair(Variable first, Variable second) {
         Variable result = new Variable("pair", new Declared.Tuple(List.of(first.type(), second.type())));
-        add("builtin.combine", Map.of("0", List.of(first), "1", List.of(second)), Map.of("0", List.of(result)), Map.of(), List.of());
+        add(
+                "builtin.combine",
+                Map.of("0", List.of(first), "1", List.of(second)),
+                Map.of("0", List.of(result)),
+                Map.of(),
+                List.of());
         return result;
     }
 
@@ -74,7 +81,8 @@ final class Sketch {
 
     Variable branch(Variable condition, Supplier<Variable> ifTrue, Supplier<Variable> ifFalse) {
         Variable result = variable(DType.FLOAT32);
-        List<Block> blocks = List.of(block(List.of(), () -> List.of(ifTrue.get())), block(List.of(), () -> List.of(ifFalse.get())));
+        List<Block> blocks =
+                List.of(block(List.of(), () -> List.of(ifTrue.get())), block(List.of(), () -> List.of(ifFalse.get())));
         add("if", Map.of(CONDITION, List.of(condition)), Map.of(VALUES, List.of(result)), Map.of(), blocks);
         return result;
     }
@@ -90,8 +98,12 @@ final class Sketch {
             Variable next = op("add", pass, integers(1));
             return List.of(op("less_than", next, count), next, step.apply(pass, carried));
         });
-        add("while", Map.of(CONDITION, List.of(condition), VALUES, List.of(zero, first)),
-                Map.of(VALUES, List.of(variable(DType.INT64), result)), Map.of(), List.of(body));
+        add(
+                "while",
+                Map.of(CONDITION, List.of(condition), VALUES, List.of(zero, first)),
+                Map.of(VALUES, List.of(variable(DType.INT64), result)),
+                Map.of(),
+                List.of(body));
         return result;
     }
 
@@ -104,12 +116,24 @@ final class Sketch {
         return block;
     }
 
-    private void add(String name, Map<String, List<Variable>> operands, Map<String, List<Variable>> results, Map<String, Object> attributes, List<Block> blocks) {
-        operations.add(new Operation(name, operands, results, attributes, blocks, new Origin(name, 0, operations.size(), "")));
+    private void add(
+            String name,
+            Map<String, List<Variable>> operands,
+            Map<String, List<Variable>> results,
+            Map<String, Object> attributes,
+            List<Block> blocks) {
+        operations.add(
+                new Operation(name, operands, results, attributes, blocks, new Origin(name, 0, operations.size(), "")));
     }
 
     Graph lower(Variable output) {
-        return Lowerer.lower(new Program(new Dialect(Dialect.Format.PIR, 4), inputs, List.of(), operations, List.of(new Port("out", output)))).graph();
+        return Lowerer.lower(new Program(
+                        new Dialect(Dialect.Format.PIR, 4),
+                        inputs,
+                        List.of(),
+                        operations,
+                        List.of(new Port("out", output))))
+                .graph();
     }
 
     /** The output, followed by its sequence offsets. */

@@ -32,7 +32,9 @@ final class ArrayActions {
             return write(array, position(inputs[1]), ControlActions.tensor(inputs[2]));
         } else if (op instanceof ArrayOps.Read read) {
             long position = fromFront(array, position(inputs[1]));
-            return read.optional() && array.get(position) == null ? Tensor.zeros(DType.INT64, 0) : element(array, position);
+            return read.optional() && array.get(position) == null
+                    ? Tensor.zeros(DType.INT64, 0)
+                    : element(array, position);
         } else if (op instanceof ArrayOps.Remove) {
             return remove(array, fromFront(array, position(inputs[1])));
         } else if (op instanceof ArrayOps.Pick) {
@@ -58,7 +60,9 @@ final class ArrayActions {
     private static Tensor element(TensorArray array, long position) {
         Tensor element = array.get(position);
         if (element == null) {
-            throw new OperandException("the index %s is out of range for what was written to an array of length %s", position, array.length());
+            throw new OperandException(
+                    "the index %s is out of range for what was written to an array of length %s",
+                    position, array.length());
         }
         return element;
     }
@@ -100,10 +104,16 @@ final class ArrayActions {
         List<Tensor> parts = new ArrayList<>();
         for (int i = 0; i < array.length(); i++) {
             Tensor element = element(array, i);
-            require(!join.stack() || element.hasShapeOf(element(array, 0)), "%s and %s cannot be stacked", element(array, 0), element);
+            require(
+                    !join.stack() || element.hasShapeOf(element(array, 0)),
+                    "%s and %s cannot be stacked",
+                    element(array, 0),
+                    element);
             parts.add(join.stack() ? unsqueezed(element, join.axis()) : element);
         }
-        return Kernels.evaluate(new ShapeOps.Concat(Type.axis(join.axis(), parts.get(0).rank())), parts, workspace).get(0);
+        return Kernels.evaluate(
+                        new ShapeOps.Concat(Type.axis(join.axis(), parts.get(0).rank())), parts, workspace)
+                .get(0);
     }
 
     private static Tensor unsqueezed(Tensor tensor, int axis) {

@@ -30,7 +30,9 @@ final class ControlActions {
         if (value instanceof Tensor tensor) {
             return tensor;
         }
-        throw new PaddockException(ErrorCode.BAD_OPERAND, "An output is set only in a branch or loop that these inputs do not reach.",
+        throw new PaddockException(
+                ErrorCode.BAD_OPERAND,
+                "An output is set only in a branch or loop that these inputs do not reach.",
                 "Give the model inputs of the types, shapes and ranges that it was made for.");
     }
 
@@ -39,7 +41,10 @@ final class ControlActions {
         if (value instanceof Tensor tensor) {
             return tensor;
         }
-        throw new OperandException(value == UNSET ? "it reads a value that nothing has set" : "an operand is a tensor array, not a tensor");
+        throw new OperandException(
+                value == UNSET
+                        ? "it reads a value that nothing has set"
+                        : "an operand is a tensor array, not a tensor");
     }
 
     static Action branch(Plan ifTrue, int trueInputs, Plan ifFalse) {
@@ -72,7 +77,10 @@ final class ControlActions {
     }
 
     static Action deferred(ControlOps.Specializer specializer, Function<Graph, Plan> planner) {
-        Cache<Object, Plan> plans = Caffeine.newBuilder().maximumSize(SPECIALIZATIONS_KEPT).executor(Runnable::run).build();
+        Cache<Object, Plan> plans = Caffeine.newBuilder()
+                .maximumSize(SPECIALIZATIONS_KEPT)
+                .executor(Runnable::run)
+                .build();
         return (workspace, inputs) -> {
             List<@Nullable Tensor> tensors = new ArrayList<>();
             for (Object input : inputs) {

@@ -28,7 +28,8 @@ final class TensorArray {
 
     /** Null where nothing was written. */
     @SuppressWarnings("ReferenceEquality")
-    @Nullable Tensor get(long position) {
+    @Nullable
+    Tensor get(long position) {
         Tensor element = position >= 0 && position < length() ? elements.get((int) position) : GAP;
         return element == GAP ? null : element;
     }
