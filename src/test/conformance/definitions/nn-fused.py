@@ -91,6 +91,11 @@ def legacy(kind: str, result: str, inputs: dict[str, Any], **attributes: Any) ->
     return legacy_op(kind, inputs, dict.fromkeys(names, "float32"), **attributes)[names.index(result)]
 
 
+def mixed(x: Tensor, w: Tensor, s: Tensor) -> Tensor:
+    y = F.avg_pool2d(F.hardswish(F.batch_norm(F.conv2d(x, w), -s, s, s, s)), 2)
+    return F.softmax(F.layer_norm(y, 3, s, s))
+
+
 def whole_per_column(x: Tensor) -> Tensor:
     return paddle.round(x * 31 / x.abs().max(0))
 
@@ -177,6 +182,16 @@ CASES: dict[str, tuple[Formula, Formula, list[Any]]] = {
         lambda x: paddle.incubate.softmax_mask_fuse_upper_triangle(x),
         lambda x: F.softmax(x + paddle.full_like(x, -1e9).triu(1)),
         [rand(1, 2, 4, 4)],
+    ),
+    "sync-batch-norm": (
+        lambda x, m, v: legacy_op("sync_batch_norm", dict(X=x, Mean=m, Variance=v, Scale=-v, Bias=-m), dict(Y="float32"), is_test=True, epsilon=1e-4, data_layout="NCHW")[0],
+        lambda x, m, v: F.batch_norm(x, m, v, -v, -m, epsilon=1e-4),
+        [rand(2, 3, 2, 2), rand(3), rand(3, low=0.5)],
+    ),
+    "float16-with-float32-statistics": (
+        mixed,
+        lambda *inputs: mixed(*[x.astype("float32") for x in inputs]).astype("float16"),
+        [rand(2, 2, 5, 7, dtype="float16"), rand(3, 2, 2, 2, dtype="float16"), rand(3, low=0.5)],
     ),
     "skip-layer-norm": (
         lambda x, y, s: legacy("skip_layernorm", "Out", dict(X=x, Y=y, Scale=s, Bias=-s), epsilon=1e-4, begin_norm_axis=2),

@@ -165,3 +165,56 @@ if not PIR:
         *[rand(4, low=0.5) for _ in range(3)],
     )
     case("old-dequantize", lambda x, s, d: (old("dequantize_abs_max", dict(X=x, Scale=s), max_range=127.0), old("dequantize_log", dict(X=x, Dict=d))), ints(3, 5, low=-128, high=128, dtype="int8"), given([2.5]), rand(128))
+
+# Halves, integers and empty tensors
+
+
+def in_type(dtype: str, function: Callable[..., Any], *inputs: Any) -> list[Any]:
+    return [y.astype("float32") for y in paddle.utils.flatten(function(*[x.astype(dtype) for x in inputs]))]
+
+
+for dtype, slack in (("float16", 5e-3), ("bfloat16", 3e-2)):
+    for name, layer in dict[str, Callable[..., Any]](
+        nearest=lambda x: F.interpolate(x, scale_factor=2),
+        bicubic=lambda x: F.interpolate(x, scale_factor=2, mode="bicubic"),
+        dropout=lambda x: F.dropout(x, 0.3, training=False, mode="downscale_in_infer"),
+    ).items():
+        case(f"{dtype}-{name}", lambda x, d=dtype, f=layer: in_type(d, f, x), rand(1, 2, 3, 4), tolerance=slack, exact=True)
+if LATEST:
+    EMPTY: dict[str, Callable[..., Any]] = {
+        "norms": lambda x: (F.group_norm(x, 2), F.instance_norm(x), F.layer_norm(x, x.shape[2:]), F.local_response_norm(x, 3), F.normalize(x)),
+        "pools": lambda x: (F.max_pool2d(x, 2, return_mask=True), F.adaptive_avg_pool2d(x, 1), F.adaptive_avg_pool2d(x, 3), F.lp_pool2d(x, 2, 2), F.fractional_max_pool2d(x, 2, random_u=0.4)),
+        "resize": lambda x: [F.interpolate(x, [3, 5], mode=m) for m in ("nearest", "bilinear", "bicubic")],
+        "pads": lambda x: [F.pad(x, [1, 2, 0, 1], m) for m in ("constant", "reflect", "circular")],
+        "shuffles": lambda x: (F.pixel_unshuffle(x, 2), F.pixel_shuffle(x, 2), F.channel_shuffle(x, 2), F.maxout(x, 2)),
+        "unfold": lambda x: F.unfold(x, 2),
+        "sample": lambda x: F.grid_sample(x, x[..., :2]),
+        "softmax": lambda x: (F.softmax(x, 0), F.log_softmax(x, 0), F.log_softmax(x, 1), F.glu(x)),
+        "losses": lambda x: (F.binary_cross_entropy(x, x, reduction="none"), F.smooth_l1_loss(x, x, "sum"), F.binary_cross_entropy_with_logits(x, x, reduction="sum")),
+    }
+    for name, layer in EMPTY.items():
+        case(f"empty-batch-{name}", layer, rand(0, 4, 4, 6))
+        if name != "norms":
+            case(f"empty-channels-{name}", layer, rand(2, 0, 4, 6))
+        if name in ("shuffles", "sample", "softmax", "losses"):
+            case(f"empty-rows-{name}", layer, rand(2, 4, 0, 6))
+    case("empty-convolutions", lambda x, w: (F.conv2d(x, w), F.conv2d_transpose(x, w), F.conv2d(x.transpose([1, 2, 0, 3]), w[:, :, :1])), rand(0, 2, 2, 4), rand(2, 2, 2, 2))
+    for name, layer in dict[str, Callable[..., Any]](sigmoid=F.sigmoid, tanh=F.tanh, softmax=lambda x: F.softmax(x, dtype="float32")).items():
+        case(f"integer-{name}", layer, ints(2, 3, low=-3, high=4))
+if PIR:
+    case("complex-activations", lambda x, y: [paddle.as_real(f(paddle.complex(x, y))) for f in (F.sigmoid, F.tanh, F.silu, F.softsign, F.softplus, F.log_sigmoid)], rand(2, 3), rand(2, 3))
+    case("adaptive-log-softmax", lambda: nn.AdaptiveLogSoftmaxWithLoss(8, 7, [2, 4], div_value=2.0, head_bias=True), rand(5, 8), given([0, 6, 3, 1, 4], "int64"), layer=True)
+case("transformer-decoder-layer", lambda: nn.TransformerDecoderLayer(4, 2, 6, activation="gelu", normalize_before=True), rand(2, 3, 4), rand(2, 5, 4), layer=True, also=[(rand(1, 2, 4), rand(1, 1, 4))])
+if not PIR:
+    case(
+        "old-noise-contrast",
+        lambda x, y, w, b, s: [
+            legacy_op("nce", dict(Input=x, Label=y, Weight=w, Bias=b, SampleWeight=s), dict(Cost="float32", SampleLogits="float32", SampleLabels="int64"), num_total_classes=5, num_neg_samples=3, custom_neg_classes=[0, 4, 2], sampler=kind)[0]
+            for kind in (0, 1)
+        ],
+        rand(3, 4),
+        ints(3, 2, high=5),
+        rand(5, 4),
+        rand(5, 1),
+        rand(3, 1),
+    )

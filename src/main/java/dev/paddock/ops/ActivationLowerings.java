@@ -1,5 +1,6 @@
 package dev.paddock.ops;
 
+import dev.paddock.graph.Dim;
 import dev.paddock.graph.ReduceOps;
 import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.graph.UnaryFn;
@@ -146,7 +147,10 @@ final class ActivationLowerings {
         if (x.rank() == 0) {
             return logSoftmax(x.flatten(), axis).scalar();
         }
-        Value shifted = x.sub(x.reduce(Reduction.MAX, axis));
+        // An axis that may be empty gets an element that changes nothing, so that it has a largest.
+        Dim size = x.type().dim(axis);
+        Value some = size.isKnown() && !size.is(0) ? x : PadLowerings.along(x, x.axis(axis), 0, 1, Double.NEGATIVE_INFINITY);
+        Value shifted = x.sub(some.reduce(Reduction.MAX, axis));
         return shifted.sub(shifted.exp().reduce(Reduction.SUM, axis).log());
     }
 

@@ -4,6 +4,7 @@ import dev.paddock.graph.Domain;
 import dev.paddock.graph.IndexOps;
 import dev.paddock.graph.LossOps;
 import dev.paddock.graph.Op;
+import dev.paddock.graph.RandomOps;
 import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.graph.UnaryFn;
 import dev.paddock.graph.Value;
@@ -28,6 +29,8 @@ final class ClassLossLowerings {
         loss(table, "warprnnt x label x_length label_length -> loss", (op, x) -> aligned(op, new LossOps.Transducer(op.integer("blank", 0)), x.withRank(4)))
                 .legacy("warprnnt x=input x_length=input_lengths label_length=label_lengths");
         loss(table, "margin_cross_entropy x label -> softmax loss", ClassLossLowerings::withMargins).legacy("margin_cross_entropy x=Logits");
+        loss(table, "nce x label weight bias sample_weight custom_dist_probs custom_dist_alias custom_dist_alias_probs -> loss", ClassLossLowerings::noiseContrast)
+                .legacy("nce x=Input loss=Cost");
         table.old("bpr_loss x label -> y", op -> Layers.widely(op.input("x"), x -> pairwiseRanking(op, x))).legacy();
         table.addMany("class_center_sample label -> remapped_label sampled_local_class_center", ClassLossLowerings::sampleClasses).legacy();
     }
@@ -123,11 +126,45 @@ final class ClassLossLowerings {
         Value steps = op.builder().iota(nodes.size(1));
         Value onPath = steps.lt(nodes.lt(0).select(steps, nodes.size(1)).reduce(Reduction.MIN, 1));
         Value rows = onPath.select(nodes, nodes.literal(0));
-        Value scores = Layers.like(op, "w", x).withRank(2).gather(0, rows).matmul(x.withRank(2).unsqueeze(2)).squeeze(2);
-        scores = op.has("bias") ? scores.add(Layers.like(op, "bias", x).flatten().gather(0, rows)) : scores;
-        scores = onPath.select(scores.max(-40).min(40), x.literal(0));
+        Value scores = onPath.select(scores(op, x, "w", rows).max(-40).min(40), x.literal(0));
         op.result("w_out", op.input("w"));
         return Layers.softplus(turns.select(scores.neg(), scores)).reduce(Reduction.SUM, 1);
+    }
+
+    /** How well each row tells its own classes from others drawn at random. */
+    private static Value noiseContrast(OpContext op, Value x) {
+        Value label = labels(op).reshape(x.size(0), -1);
+        label.ge(0).require("a label is negative");
+        int draws = Layers.positive(op, "num_neg_samples", 10);
+        Value chances = noiseChances(op);
+        Value chosen = op.vector("custom_neg_classes");
+        Value noise = chosen.dim(0) > 0
+                ? chosen.broadcast(x.size(0), 1)
+                : chances.apply(new RandomOps.Choose(true, op.longValue("seed", 0)), op.builder().vector(x.size(0).mul(draws))).reshape(x.size(0), draws);
+        Value classes = op.builder().concat(List.of(label, noise), 1);
+        Value model = scores(op, x, "weight", classes).sigmoid();
+        Value expected = chances.gather(0, classes).mul(draws).cast(x.dtype());
+        Value share = op.builder().iota(classes.size(1)).lt(label.size(1)).select(model, expected).div(model.add(expected));
+        Value loss = share.log().neg().reduce(Reduction.SUM, 1);
+        return op.has("sample_weight") ? loss.mul(Layers.like(op, "sample_weight", x).reshape(x.size(0), 1)) : loss;
+    }
+
+    private static Value noiseChances(OpContext op) {
+        int classes = Layers.positive(op, "num_total_classes", 0);
+        int sampler = op.integer("sampler", 0);
+        Value ranks = op.builder().iota(classes).cast(DType.FLOAT64).add(1);
+        return switch (sampler) {
+            case 0 -> ranks.literal(1.0 / classes).broadcast(classes);
+            case 1 -> ranks.add(1).div(ranks).log().div(Math.log(classes));
+            case 2 -> Layers.like(op, "custom_dist_probs", ranks).reshape(classes);
+            default -> throw op.unsupported("with sampler = " + sampler);
+        };
+    }
+
+    /** For each row of {@code x}, the linear scores of some rows of the named weights. */
+    private static Value scores(OpContext op, Value x, String weights, Value rows) {
+        Value scores = Layers.like(op, weights, x).withRank(2).gather(0, rows).matmul(x.withRank(2).unsqueeze(2)).squeeze(2);
+        return op.has("bias") ? scores.add(Layers.like(op, "bias", x).flatten().gather(0, rows)) : scores;
     }
 
     private static Value ctc(OpContext op, Value x) {

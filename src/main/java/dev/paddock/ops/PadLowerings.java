@@ -73,8 +73,12 @@ final class PadLowerings {
     }
 
     static Value withZeros(Value x, int axis, int before, int after) {
+        return along(x, axis, before, after, 0);
+    }
+
+    static Value along(Value x, int axis, int before, int after, double fill) {
         IntFunction<Value> side = amount -> x.builder().vector(new int[axis], amount, new int[x.rank() - axis - 1]);
-        return before == 0 && after == 0 ? x : x.apply(new ShapeOps.Pad(), side.apply(before), side.apply(after), x.literal(0));
+        return before == 0 && after == 0 ? x : x.apply(new ShapeOps.Pad(), side.apply(before), side.apply(after), x.literal(fill));
     }
 
     /** Pads one axis with the input's own elements. */
