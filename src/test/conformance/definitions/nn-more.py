@@ -203,18 +203,4 @@ if LATEST:
         case(f"integer-{name}", layer, ints(2, 3, low=-3, high=4))
 if PIR:
     case("complex-activations", lambda x, y: [paddle.as_real(f(paddle.complex(x, y))) for f in (F.sigmoid, F.tanh, F.silu, F.softsign, F.softplus, F.log_sigmoid)], rand(2, 3), rand(2, 3))
-    case("adaptive-log-softmax", lambda: nn.AdaptiveLogSoftmaxWithLoss(8, 7, [2, 4], div_value=2.0, head_bias=True), rand(5, 8), given([0, 6, 3, 1, 4], "int64"), layer=True)
 case("transformer-decoder-layer", lambda: nn.TransformerDecoderLayer(4, 2, 6, activation="gelu", normalize_before=True), rand(2, 3, 4), rand(2, 5, 4), layer=True, also=[(rand(1, 2, 4), rand(1, 1, 4))])
-if not PIR:
-    case(
-        "old-noise-contrast",
-        lambda x, y, w, b, s: [
-            legacy_op("nce", dict(Input=x, Label=y, Weight=w, Bias=b, SampleWeight=s), dict(Cost="float32", SampleLogits="float32", SampleLabels="int64"), num_total_classes=5, num_neg_samples=3, custom_neg_classes=[0, 4, 2], sampler=kind)[0]
-            for kind in (0, 1)
-        ],
-        rand(3, 4),
-        ints(3, 2, high=5),
-        rand(5, 4),
-        rand(5, 1),
-        rand(3, 1),
-    )

@@ -68,8 +68,10 @@ final class ImageKernels {
         for (int axis = x.rank() - 2; axis >= 1; axis--) {
             int[] shape = current.shape();
             shape[axis] = target[axis];
+            // This is charged to the run, so it comes first and bounds the table of taps.
+            Tensor next = call.blank(axis == 1 ? x.dtype() : between, shape);
             Taps taps = new Taps(op, x.dim(axis), target[axis], (float) call.input(2).getDouble(axis - 1), between == DType.FLOAT64);
-            current = resample(call, current, axis, taps, call.blank(axis == 1 ? x.dtype() : between, shape));
+            current = resample(call, current, axis, taps, next);
         }
         call.setOutput(0, current);
     }
