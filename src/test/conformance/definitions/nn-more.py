@@ -69,13 +69,13 @@ case("local-response-norm-ranks", lambda x, y: (F.local_response_norm(x, 3, 0.5)
 
 # Resampling
 
+WAYS = [dict(align_corners=True), dict(align_mode=0), dict(align_mode=1)]
 for mode, shape, layout in [("linear", (13,), "NCW"), ("bilinear", (13, 17), "NCHW"), ("bicubic", (13, 17), "NCHW"), ("trilinear", (5, 7, 13), "NCDHW")]:
     resize = partial(F.interpolate, mode=mode, data_format=layout)
-    ways = [dict(align_corners=True), dict(align_mode=0), dict(align_mode=1)]
     sizes = [23, 9, 4][: len(shape)]
-    case(f"{mode}-float64", lambda x, f=resize, s=sizes: [f(x, s, **way) for way in ways], rand(1, 1, *shape, dtype="float64"))
-    case(f"{mode}-one-output", lambda x, f=resize, n=len(shape): [f(x, **size, **way) for way in ways for size in (dict(size=[1] * n), dict(scale_factor=[1.5 / s for s in x.shape[2:]]))], rand(1, 2, *shape))
-    case(f"{mode}-one-input", lambda x, f=resize, s=sizes: [f(x, s, **way) for way in ways], rand(1, 2, *[1] * len(shape)))
+    case(f"{mode}-float64", lambda x, f=resize, s=sizes: [f(x, s, **way) for way in WAYS], rand(1, 1, *shape, dtype="float64"))
+    case(f"{mode}-one-output", lambda x, f=resize: [f(x, **size, **way) for way in WAYS for size in (dict(size=[1] * (x.ndim - 2)), dict(scale_factor=[1.5 / s for s in x.shape[2:]]))], rand(1, 2, *shape))
+    case(f"{mode}-one-input", lambda x, f=resize, s=sizes: [f(x, s, **way) for way in WAYS], rand(1, 2, *[1] * len(shape)))
 case("interpolate-scale-precision", lambda x: [F.interpolate(x, scale_factor=s, mode=m) for s in (0.7, [0.9, 0.29]) for m in ("nearest", "bilinear")], rand(1, 1, 10, 100), also=[(rand(1, 1, 90, 10),)])
 case("interpolate-scale-precision-static", lambda x: [F.interpolate(x, scale_factor=s) for s in (0.7, [0.9, 0.29])], rand(1, 1, 90, 100))
 case("interpolate-scale-tensor-precision", lambda x, s: F.interpolate(x, scale_factor=s), rand(1, 1, 10, 100), given([0.7, 0.29]), exact=True)

@@ -30,8 +30,18 @@ public final class LossOps {
     private static Type perSequence(List<Type> in, int rank, int blank) {
         Type scores = in.get(0);
         Domain.FLOAT.check(scores, "the input");
-        require(scores.rank() == rank && in.get(1).rank() == 2, "%s and the labels %s must have %s and 2 axes", scores, in.get(1), rank);
-        require(blank >= 0 && (!scores.dim(-1).isKnown() || blank < scores.dim(-1).value()), "the blank %s is no class of %s", blank, scores);
+        require(
+                scores.rank() == rank && in.get(1).rank() == 2,
+                "%s and the labels %s must have %s and 2 axes",
+                scores,
+                in.get(1),
+                rank);
+        require(
+                blank >= 0
+                        && (!scores.dim(-1).isKnown() || blank < scores.dim(-1).value()),
+                "the blank %s is no class of %s",
+                blank,
+                scores);
         for (Type part : in.subList(1, 4)) {
             Domain.INDEX.check(part, "a list of labels or lengths");
             require(!part.dim(0).contradicts(scores.dim(0)), "%s does not fit a batch of %s", part, scores.dim(0));

@@ -20,9 +20,15 @@ public final class NetworkOps {
             Type b = in.get(1);
             Domain.NUMBER.check(a, "the operand");
             Domain.checkSame(a, b);
-            require(a.rank() >= 2 && b.rank() >= 2 && !a.dim(transposeA ? -2 : -1).contradicts(b.dim(transposeB ? -1 : -2)),
-                    "%s and %s cannot be multiplied", a, b);
-            List<Dim> dims = new ArrayList<>(ElementOps.broadcast(a.dims().subList(0, a.rank() - 2), b.dims().subList(0, b.rank() - 2)));
+            require(
+                    a.rank() >= 2
+                            && b.rank() >= 2
+                            && !a.dim(transposeA ? -2 : -1).contradicts(b.dim(transposeB ? -1 : -2)),
+                    "%s and %s cannot be multiplied",
+                    a,
+                    b);
+            List<Dim> dims = new ArrayList<>(ElementOps.broadcast(
+                    a.dims().subList(0, a.rank() - 2), b.dims().subList(0, b.rank() - 2)));
             dims.add(a.dim(transposeA ? -1 : -2));
             dims.add(b.dim(transposeB ? -2 : -1));
             return a.withDims(dims);
@@ -82,9 +88,22 @@ public final class NetworkOps {
     private static void checkFilter(Type x, Type weights, Window window, int groups, Dim channels) {
         Domain.FLOAT.check(x, "the input");
         Domain.checkSame(x, weights);
-        require(x.rank() == window.rank() + 2 && weights.rank() == x.rank(), "the input and the filter %s must have %s axes", weights, window.rank() + 2);
-        require(groups > 0 && (!weights.dim(0).isKnown() || weights.dim(0).value() % groups == 0), "the filter %s does not split into %s groups", weights, groups);
-        require(!x.dim(-1).contradicts(channels), "the input has %s channels, but the filter %s takes %s", x.dim(-1), weights, channels);
+        require(
+                x.rank() == window.rank() + 2 && weights.rank() == x.rank(),
+                "the input and the filter %s must have %s axes",
+                weights,
+                window.rank() + 2);
+        require(
+                groups > 0 && (!weights.dim(0).isKnown() || weights.dim(0).value() % groups == 0),
+                "the filter %s does not split into %s groups",
+                weights,
+                groups);
+        require(
+                !x.dim(-1).contradicts(channels),
+                "the input has %s channels, but the filter %s takes %s",
+                x.dim(-1),
+                weights,
+                channels);
     }
 
     /** What a pool makes of its window. */
@@ -105,7 +124,8 @@ public final class NetworkOps {
             require(kernel.size() == window.rank(), "the kernel %s needs a size for each spatial axis", kernel);
             require(window.dilations().stream().allMatch(step -> step == 1), "a pool cannot be dilated");
             for (int axis = 0; axis < window.rank(); axis++) {
-                result = result.withDim(axis + 1, window.outputSize(axis, result.dim(axis + 1), Dim.of(kernel.get(axis)), ceil));
+                result = result.withDim(
+                        axis + 1, window.outputSize(axis, result.dim(axis + 1), Dim.of(kernel.get(axis)), ceil));
             }
             return result;
         }
@@ -133,7 +153,9 @@ public final class NetworkOps {
     public record Resize(Interpolation interpolation, boolean alignCorners, boolean halfPixel) implements Op.Single {
         @Override
         public Type inferOne(List<Type> in) {
-            require(!in.get(2).elementCount().contradicts(in.get(1).elementCount()), "there must be a scale for each spatial axis");
+            require(
+                    !in.get(2).elementCount().contradicts(in.get(1).elementCount()),
+                    "there must be a scale for each spatial axis");
             return resized(in.get(0), in.get(1));
         }
     }
@@ -142,7 +164,10 @@ public final class NetworkOps {
         List<Dim> sizes = ShapeOps.sizes(spatialSizes);
         Type result = image(x, sizes.size());
         for (int axis = 0; axis < sizes.size(); axis++) {
-            require(!sizes.get(axis).is(0) && !x.dim(axis + 1).is(0), "neither the input nor the output size %s may be empty", sizes);
+            require(
+                    !sizes.get(axis).is(0) && !x.dim(axis + 1).is(0),
+                    "neither the input nor the output size %s may be empty",
+                    sizes);
             result = result.withDim(axis + 1, sizes.get(axis));
         }
         return result;

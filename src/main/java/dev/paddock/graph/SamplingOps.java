@@ -35,8 +35,15 @@ public final class SamplingOps {
                 Dim size = in.get(0).dim(axis + 1);
                 Dim outputs = result.dim(axis + 1);
                 int taps = kernel.get(axis);
-                require(taps >= 0 && (!size.isKnown() || !outputs.isKnown() || outputs.value() + Math.max(taps - 1, 0) <= size.value()),
-                        "an input size of %s cannot give %s outputs with the kernel %s", size, outputs, kernel);
+                require(
+                        taps >= 0
+                                && (!size.isKnown()
+                                        || !outputs.isKnown()
+                                        || outputs.value() + Math.max(taps - 1, 0) <= size.value()),
+                        "an input size of %s cannot give %s outputs with the kernel %s",
+                        size,
+                        outputs,
+                        kernel);
             }
             return withIndex(result);
         }
@@ -57,8 +64,13 @@ public final class SamplingOps {
             Type points = in.get(1);
             Domain.FLOAT.check(x, "the input");
             Domain.checkSame(x, points);
-            require(x.rank() > 2 && points.rank() == x.rank() && !points.dim(-1).contradicts(Dim.of(x.rank() - 2)) && !points.dim(0).contradicts(x.dim(0)),
-                    "the grid %s does not fit the batch and axes of the input", points);
+            require(
+                    x.rank() > 2
+                            && points.rank() == x.rank()
+                            && !points.dim(-1).contradicts(Dim.of(x.rank() - 2))
+                            && !points.dim(0).contradicts(x.dim(0)),
+                    "the grid %s does not fit the batch and axes of the input",
+                    points);
             return points.withDim(-1, x.dim(-1));
         }
     }

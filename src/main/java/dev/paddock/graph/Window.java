@@ -11,17 +11,29 @@ import java.util.stream.Stream;
  *
  * @param same whether to pad so that the output is the input over the stride, rounded up, with the odd unit at the end
  */
-public record Window(List<Integer> strides, List<Integer> dilations, List<Integer> before, List<Integer> after, boolean same) {
+public record Window(
+        List<Integer> strides, List<Integer> dilations, List<Integer> before, List<Integer> after, boolean same) {
     private static final int LIMIT = 1 << 20;
 
     public Window {
         int rank = strides.size();
-        require(dilations.size() == rank && before.size() == rank && after.size() == rank,
-                "strides %s, dilations %s and paddings %s differ in length", strides, dilations, before);
-        require(Stream.concat(strides.stream(), dilations.stream()).allMatch(step -> step > 0 && step <= LIMIT),
-                "strides %s and dilations %s must be from 1 to %s", strides, dilations, LIMIT);
-        require(Stream.concat(before.stream(), after.stream()).allMatch(pad -> pad >= -LIMIT && pad <= LIMIT),
-                "paddings %s and %s are too large", before, after);
+        require(
+                dilations.size() == rank && before.size() == rank && after.size() == rank,
+                "strides %s, dilations %s and paddings %s differ in length",
+                strides,
+                dilations,
+                before);
+        require(
+                Stream.concat(strides.stream(), dilations.stream()).allMatch(step -> step > 0 && step <= LIMIT),
+                "strides %s and dilations %s must be from 1 to %s",
+                strides,
+                dilations,
+                LIMIT);
+        require(
+                Stream.concat(before.stream(), after.stream()).allMatch(pad -> pad >= -LIMIT && pad <= LIMIT),
+                "paddings %s and %s are too large",
+                before,
+                after);
     }
 
     /** Stride 1 and no padding. */

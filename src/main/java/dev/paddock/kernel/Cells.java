@@ -39,12 +39,15 @@ public final class Cells {
                     int start = i * sliding.window().stride(axis) - pad;
                     int end = Math.min(start + taps, size + pad);
                     int inside = Math.min(end, size) - Math.max(start, 0);
-                    int divisor = sliding.pooling() == Pooling.SUM ? 1 : sliding.pooling() == Pooling.AVERAGE ? Math.max(inside, 0) : end - start;
+                    int divisor = sliding.pooling() == Pooling.SUM
+                            ? 1
+                            : sliding.pooling() == Pooling.AVERAGE ? Math.max(inside, 0) : end - start;
                     cells.set(i, Math.max(start, 0), Math.min(end, size), divisor);
                 } else {
                     int start = (int) ((long) i * size / outputs);
                     int end = (int) (((i + 1L) * size + outputs - 1) / outputs);
-                    cells.set(i, start, end, ((NetworkOps.AdaptivePool) pool).pooling() == Pooling.SUM ? 1 : end - start);
+                    cells.set(
+                            i, start, end, ((NetworkOps.AdaptivePool) pool).pooling() == Pooling.SUM ? 1 : end - start);
                 }
             }
             axes[3 - rank + axis] = cells;
@@ -62,7 +65,9 @@ public final class Cells {
             int taps = pool.kernel().get(axis);
             float step = (float) (size - taps) / (taps > 0 ? outputs - 1 : outputs);
             int shortest = size / outputs;
-            float offset = taps > 0 ? draw : draw * Math.min((shortest + 2) / step - 1, (size + 1 - shortest) / step - (outputs - 1));
+            float offset = taps > 0
+                    ? draw
+                    : draw * Math.min((shortest + 2) / step - 1, (size + 1 - shortest) / step - (outputs - 1));
             int origin = (int) (offset * step);
             Cells cells = new Cells(size, outputs);
             for (int i = 0; i < outputs; i++) {

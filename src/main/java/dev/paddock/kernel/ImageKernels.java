@@ -38,7 +38,11 @@ final class ImageKernels {
                 for (int z = depth.start(layer); z < depth.end(layer); z++) {
                     for (int y = height.start(row); y < height.end(row); y++) {
                         for (int at = width.start(column); at < width.end(column); at++) {
-                            Elements.read(x, (((image * depth.in() + z) * height.in() + y) * width.in() + at) * channels, line, channels);
+                            Elements.read(
+                                    x,
+                                    (((image * depth.in() + z) * height.in() + y) * width.in() + at) * channels,
+                                    line,
+                                    channels);
                             for (int c = 0; c < channels; c++) {
                                 totals[c] = max ? Math.max(totals[c], line[c]) : totals[c] + line[c];
                             }
@@ -70,7 +74,8 @@ final class ImageKernels {
             shape[axis] = target[axis];
             // This is charged to the run, so it comes first and bounds the table of taps.
             Tensor next = call.blank(axis == 1 ? x.dtype() : between, shape);
-            Taps taps = new Taps(op, x.dim(axis), target[axis], (float) call.input(2).getDouble(axis - 1), between == DType.FLOAT64);
+            Taps taps = new Taps(
+                    op, x.dim(axis), target[axis], (float) call.input(2).getDouble(axis - 1), between == DType.FLOAT64);
             current = resample(call, current, axis, taps, next);
         }
         call.setOutput(0, current);
@@ -84,7 +89,8 @@ final class ImageKernels {
                 int first = row / outputs * x.dim(axis);
                 int output = row % outputs;
                 if (taps.count() == 1) {
-                    System.arraycopy(x.array(), (first + taps.position(output, 0)) * inner, out.array(), row * inner, inner);
+                    System.arraycopy(
+                            x.array(), (first + taps.position(output, 0)) * inner, out.array(), row * inner, inner);
                     continue;
                 }
                 for (int i = 0; i < inner; i++) {

@@ -18,8 +18,12 @@ final class LinearKernels {
     }
 
     private static void matMul(NetworkOps.MatMul op, Call call) {
-        Tensor a = op.transposeA() ? ReduceKernels.toEnd(call, call.input(0), List.of(call.input(0).rank() - 2)) : call.input(0);
-        Tensor b = op.transposeB() ? ReduceKernels.toEnd(call, call.input(1), List.of(call.input(1).rank() - 2)) : call.input(1);
+        Tensor a = op.transposeA()
+                ? ReduceKernels.toEnd(call, call.input(0), List.of(call.input(0).rank() - 2))
+                : call.input(0);
+        Tensor b = op.transposeB()
+                ? ReduceKernels.toEnd(call, call.input(1), List.of(call.input(1).rank() - 2))
+                : call.input(1);
         Tensor out = call.blankOutput();
         int height = out.dim(-2);
         int width = out.dim(-1);
@@ -75,7 +79,8 @@ final class LinearKernels {
         int taps = filter.size(2, filter.rank());
         // As [tap, group, input channel, output channel].
         Tensor grouped = filter.reshape(groups, filter.dim(0) / groups, filter.dim(1), taps);
-        double[] weights = call.doubles(call.run(new ShapeOps.Transpose(transposed ? List.of(3, 0, 1, 2) : List.of(3, 0, 2, 1)), grouped));
+        double[] weights = call.doubles(
+                call.run(new ShapeOps.Transpose(transposed ? List.of(3, 0, 1, 2) : List.of(3, 0, 2, 1)), grouped));
         double[] bias = bias(call, width);
         call.parallel(out.size() / width, filter.size(), (from, to) -> {
             double[] sums = new double[width];
@@ -85,7 +90,13 @@ final class LinearKernels {
                     int source = sourcePixel(axes, pixel, tap, transposed);
                     for (int channel = 0; source >= 0 && channel < channels; channel++) {
                         double value = x.getDouble(source * channels + channel);
-                        addMultiple(sums, channel / groupIn * groupOut, value, weights, (tap * channels + channel) * groupOut, groupOut);
+                        addMultiple(
+                                sums,
+                                channel / groupIn * groupOut,
+                                value,
+                                weights,
+                                (tap * channels + channel) * groupOut,
+                                groupOut);
                     }
                 }
                 Elements.write(sums, out, pixel * width, width);

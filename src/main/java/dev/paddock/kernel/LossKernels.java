@@ -66,7 +66,8 @@ final class LossKernels {
                 if (isLabel && state > 1 && labels[state / 2] != labels[state / 2 - 1]) {
                     total = logAdd(total, paths[state - 2]);
                 }
-                paths[state] = total + scores.getDouble(first + step * scores.dim(2) + (isLabel ? labels[state / 2] : blank));
+                paths[state] =
+                        total + scores.getDouble(first + step * scores.dim(2) + (isLabel ? labels[state / 2] : blank));
             }
         }
         return -logAdd(paths[paths.length - 1], labels.length > 0 ? paths[paths.length - 2] : NEVER);
@@ -83,7 +84,8 @@ final class LossKernels {
             call.host().checkDeadline();
             int row = first + step * scores.dim(2) * classes;
             for (int done = 0; done < labels.length; done++) {
-                paths[done + 1] = logAdd(paths[done + 1], paths[done] + scores.getDouble(row + done * classes + labels[done]));
+                paths[done + 1] =
+                        logAdd(paths[done + 1], paths[done] + scores.getDouble(row + done * classes + labels[done]));
             }
             for (int done = 0; done < paths.length; done++) {
                 paths[done] += scores.getDouble(row + done * classes + blank);

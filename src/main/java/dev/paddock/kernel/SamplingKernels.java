@@ -9,8 +9,13 @@ final class SamplingKernels {
     private SamplingKernels() {}
 
     static void register(Kernels table) {
-        table.add(SamplingOps.PoolWithIndex.class, (op, call) -> largest(call, Cells.of(op.pool(), call.input(0), call.output(0))));
-        table.add(SamplingOps.FractionalPool.class, (op, call) -> largest(call, Cells.fractional(op, call.input(0), call.output(0), (float) call.input(2).getDouble(0))));
+        table.add(
+                SamplingOps.PoolWithIndex.class,
+                (op, call) -> largest(call, Cells.of(op.pool(), call.input(0), call.output(0))));
+        table.add(
+                SamplingOps.FractionalPool.class,
+                (op, call) -> largest(call, Cells.fractional(op, call.input(0), call.output(0), (float)
+                        call.input(2).getDouble(0))));
         table.add(SamplingOps.SamplePoints.class, (op, call) -> sample(call));
     }
 

@@ -14,7 +14,12 @@ public record Sliding(int in, int out, int taps, int stride, int dilation, int p
             int kernel = taps.applyAsInt(axis);
             int size = in[axis + 1];
             axes[3 - window.rank() + axis] = new Sliding(
-                    size, out[axis + 1], kernel, window.stride(axis), window.dilation(axis), window.padBefore(axis, size, kernel));
+                    size,
+                    out[axis + 1],
+                    kernel,
+                    window.stride(axis),
+                    window.dilation(axis),
+                    window.padBefore(axis, size, kernel));
         }
         return axes;
     }

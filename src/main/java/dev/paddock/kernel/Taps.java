@@ -27,9 +27,13 @@ public final class Taps {
         };
         positions = new int[Tensor.sizeOf(out, count)];
         weights = new float[positions.length];
-        float ratio = op.alignCorners() ? (out == 1 ? 0 : (in - 1f) / (out - 1)) : scale > 0 ? (float) (1.0 / scale) : (float) in / out;
+        float ratio = op.alignCorners()
+                ? (out == 1 ? 0 : (in - 1f) / (out - 1))
+                : scale > 0 ? (float) (1.0 / scale) : (float) in / out;
         for (int i = 0; i < out; i++) {
-            float source = !op.halfPixel() ? ratio * i : count == 2 ? ratio * (i + 0.5f) - 0.5f : (float) (ratio * (i + 0.5) - 0.5);
+            float source = !op.halfPixel()
+                    ? ratio * i
+                    : count == 2 ? ratio * (i + 0.5f) - 0.5f : (float) (ratio * (i + 0.5) - 0.5);
             if (count == 1) {
                 set(i, (int) (op.alignCorners() ? source + 0.5 : source), 1, in);
             } else if (count == 2) {

@@ -27,33 +27,85 @@ final class ActivationLowerings {
         activation(table, "swish", "swish", ActivationLowerings::swish);
         activation(table, "gelu", "gelu", (op, x) -> gelu(x, op.flag("approximate", false)));
         activation(table, "hardswish", "hard_swish", ActivationLowerings::hardSwish);
-        activation(table, "hardsigmoid", "hard_sigmoid", (op, x) -> x.mul(op.number("slope", 0.2)).add(op.number("offset", 0.5)).max(0).min(1));
-        activation(table, "hardtanh", "brelu", (op, x) -> x.max(op.number("t_min", 0)).min(op.number("t_max", 24)));
-        activation(table, "leaky_relu", "leaky_relu negative_slope=alpha", (op, x) -> leaky(x, x.literal(op.number("negative_slope", 0.02))));
-        activation(table, "rrelu", "rrelu", (op, x) -> leaky(x, x.literal((op.number("lower", 1. / 8) + op.number("upper", 1. / 3)) / 2)));
+        activation(
+                table,
+                "hardsigmoid",
+                "hard_sigmoid",
+                (op, x) -> x.mul(op.number("slope", 0.2))
+                        .add(op.number("offset", 0.5))
+                        .max(0)
+                        .min(1));
+        activation(
+                table,
+                "hardtanh",
+                "brelu",
+                (op, x) -> x.max(op.number("t_min", 0)).min(op.number("t_max", 24)));
+        activation(
+                table,
+                "leaky_relu",
+                "leaky_relu negative_slope=alpha",
+                (op, x) -> leaky(x, x.literal(op.number("negative_slope", 0.02))));
+        activation(
+                table,
+                "rrelu",
+                "rrelu",
+                (op, x) -> leaky(x, x.literal((op.number("lower", 1. / 8) + op.number("upper", 1. / 3)) / 2)));
         activation(table, "elu", "elu", (op, x) -> exponential(x, op.number("alpha", 1), 1));
         activation(table, "celu", "celu", (op, x) -> exponential(x, op.number("alpha", 1), op.number("alpha", 1)));
-        activation(table, "selu", "selu", (op, x) -> exponential(x, op.number("alpha", 1.6732632423543772), 1).mul(op.number("scale", 1.0507009873554805)));
+        activation(
+                table,
+                "selu",
+                "selu",
+                (op, x) -> exponential(x, op.number("alpha", 1.6732632423543772), 1)
+                        .mul(op.number("scale", 1.0507009873554805)));
         activation(table, "mish", "mish lambda=threshold", ActivationLowerings::mish);
-        activation(table, "softplus", "softplus", (op, x) -> softplus(x, op.number("beta", 1), op.number("threshold", 20)));
+        activation(
+                table,
+                "softplus",
+                "softplus",
+                (op, x) -> softplus(x, op.number("beta", 1), op.number("threshold", 20)));
         activation(table, "soft_relu", "soft_relu", (op, x) -> Layers.softplus(within(x, op.number("threshold", 40))));
-        activation(table, "logsigmoid", "logsigmoid", (op, x) -> Layers.softplus(x.neg()).neg());
+        activation(
+                table,
+                "logsigmoid",
+                "logsigmoid",
+                (op, x) -> Layers.softplus(x.neg()).neg());
         activation(table, "softsign", "softsign", (op, x) -> x.div(x.abs().add(1)));
-        activation(table, "softshrink", "softshrink threshold=lambda", (op, x) -> x.sub(within(x, op.number("threshold", 0.5))));
+        activation(
+                table,
+                "softshrink",
+                "softshrink threshold=lambda",
+                (op, x) -> x.sub(within(x, op.number("threshold", 0.5))));
         activation(table, "hardshrink", "hard_shrink", ActivationLowerings::hardShrink);
         activation(table, "tanh_shrink", "tanh_shrink", (op, x) -> x.sub(x.tanh()));
-        activation(table, "thresholded_relu", "thresholded_relu", (op, x) -> x.le(op.number("threshold", 1)).select(x.literal(op.number("value", 0)), x));
+        activation(
+                table,
+                "thresholded_relu",
+                "thresholded_relu",
+                (op, x) -> x.le(op.number("threshold", 1)).select(x.literal(op.number("value", 0)), x));
         activation(table, "maxout", "maxout", ActivationLowerings::maxout);
         activation(table, "softmax", "softmax", (op, x) -> softmax(x, op.integer("axis", -1)));
         activation(table, "log_softmax", "log_softmax", (op, x) -> logSoftmax(x, op.integer("axis", -1)));
-        table.add("prelu x alpha", op -> Layers.widely(op.input("x"), x -> prelu(op, x))).legacy();
-        table.add("swiglu x y", op -> Layers.widely(op.input("x"), x -> op.has("y") ? x.map(UnaryFn.SILU).mul(Layers.like(op, "y", x)) : gated(x, gate -> gate.map(UnaryFn.SILU)))).legacy();
+        table.add("prelu x alpha", op -> Layers.widely(op.input("x"), x -> prelu(op, x)))
+                .legacy();
+        table.add(
+                        "swiglu x y",
+                        op -> Layers.widely(
+                                op.input("x"),
+                                x -> op.has("y")
+                                        ? x.map(UnaryFn.SILU).mul(Layers.like(op, "y", x))
+                                        : gated(x, gate -> gate.map(UnaryFn.SILU))))
+                .legacy();
         table.add("dropout x seed p -> out mask", op -> dropout(op, op.input("x"), "p", "mode"))
-                .legacy("dropout p=dropout_prob mode=dropout_implementation", "dropout_nd p=dropout_prob mode=dropout_implementation");
+                .legacy(
+                        "dropout p=dropout_prob mode=dropout_implementation",
+                        "dropout_nd p=dropout_prob mode=dropout_implementation");
     }
 
-    private static void activation(Lowerings table, String name, String legacy, BiFunction<OpContext, Value, Value> formula) {
-        table.add(name + " x", op -> Layers.widely(op.input("x"), x -> formula.apply(op, x))).legacy(legacy);
+    private static void activation(
+            Lowerings table, String name, String legacy, BiFunction<OpContext, Value, Value> formula) {
+        table.add(name + " x", op -> Layers.widely(op.input("x"), x -> formula.apply(op, x)))
+                .legacy(legacy);
     }
 
     /** Paddle takes integers here, and answers in float32. */
@@ -83,7 +135,9 @@ final class ActivationLowerings {
         double offset = op.number("offset", 3);
         double threshold = op.number("threshold", 6);
         double scale = op.number("scale", 6);
-        return offset == 3 && threshold == 6 && scale == 6 ? x.map(UnaryFn.HARDSWISH) : x.add(offset).max(0).min(threshold).mul(x).div(scale);
+        return offset == 3 && threshold == 6 && scale == 6
+                ? x.map(UnaryFn.HARDSWISH)
+                : x.add(offset).max(0).min(threshold).mul(x).div(scale);
     }
 
     /** The threshold itself survives only in later releases. */
@@ -120,17 +174,21 @@ final class ActivationLowerings {
 
     private static Value prelu(OpContext op, Value x) {
         Value alpha = Layers.like(op, "alpha", x);
-        return leaky(x, switch (op.choice("mode", "all", "channel", "element")) {
-            case "all" -> alpha.scalar();
-            case "channel" -> alpha.flatten().alignAt(op.channelsLast() ? x.rank() - 1 : 1, x.rank());
-            default -> alpha.reshape(x.sizes(1, x.rank()));
-        });
+        return leaky(
+                x,
+                switch (op.choice("mode", "all", "channel", "element")) {
+                    case "all" -> alpha.scalar();
+                    case "channel" -> alpha.flatten().alignAt(op.channelsLast() ? x.rank() - 1 : 1, x.rank());
+                    default -> alpha.reshape(x.sizes(1, x.rank()));
+                });
     }
 
     private static Value maxout(OpContext op, Value x) {
         Value image = x.withRank(4);
         int axis = image.axis(op.integer("axis", 1));
-        return Layers.splitBy(image, axis, Layers.positive(op, "groups", 1)).reduce(Reduction.MAX, axis + 1).squeeze(axis + 1);
+        return Layers.splitBy(image, axis, Layers.positive(op, "groups", 1))
+                .reduce(Reduction.MAX, axis + 1)
+                .squeeze(axis + 1);
     }
 
     /** The activation of the first half of the last axis, times the second half. */
@@ -149,14 +207,16 @@ final class ActivationLowerings {
         }
         // An axis that may be empty gets an element that changes nothing, so that it has a largest.
         Dim size = x.type().dim(axis);
-        Value some = size.isKnown() && !size.is(0) ? x : PadLowerings.along(x, x.axis(axis), 0, 1, Double.NEGATIVE_INFINITY);
+        Value some =
+                size.isKnown() && !size.is(0) ? x : PadLowerings.along(x, x.axis(axis), 0, 1, Double.NEGATIVE_INFINITY);
         Value shifted = x.sub(some.reduce(Reduction.MAX, axis));
         return shifted.sub(shifted.exp().reduce(Reduction.SUM, axis).log());
     }
 
     /** Programs are frozen, so nothing is dropped; one mode scales instead. The names are those of the attributes. */
     static Value dropout(OpContext op, Value x, String rate, String mode) {
-        if (op.choice(mode, "downgrade_in_infer", "downscale_in_infer", "upscale_in_train").equals("upscale_in_train")) {
+        if (op.choice(mode, "downgrade_in_infer", "downscale_in_infer", "upscale_in_train")
+                .equals("upscale_in_train")) {
             return x;
         }
         return Layers.widely(x, wide -> wide.mul(wide.literal(1).sub(op.scalar(rate, wide.dtype(), 0.5))));

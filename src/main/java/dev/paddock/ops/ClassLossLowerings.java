@@ -21,39 +21,66 @@ final class ClassLossLowerings {
     private ClassLossLowerings() {}
 
     static void register(Lowerings table) {
-        loss(table, "cross_entropy_with_softmax x label -> softmax loss", ClassLossLowerings::withSoftmax).legacy("softmax_with_cross_entropy x=Logits");
-        table.old("cross_entropy x label -> y", op -> Layers.widely(op.input("x"), x -> crossEntropy(op, x.log(), -1))).legacy("cross_entropy", "cross_entropy2");
-        loss(table, "nll_loss x label weight -> loss total_weight", ClassLossLowerings::likelihood).legacy("nll_loss loss=Out");
-        loss(table, "hsigmoid_loss x label w bias path code -> loss pre_out w_out", ClassLossLowerings::hierarchical).legacy("hierarchical_sigmoid path=PathTable code=PathCode loss=Out");
-        loss(table, "warpctc x label x_length label_length -> loss", ClassLossLowerings::ctc).legacy("warpctc x=Logits x_length=LogitsLength");
-        loss(table, "warprnnt x label x_length label_length -> loss", (op, x) -> aligned(op, new LossOps.Transducer(op.integer("blank", 0)), x.withRank(4)))
+        loss(table, "cross_entropy_with_softmax x label -> softmax loss", ClassLossLowerings::withSoftmax)
+                .legacy("softmax_with_cross_entropy x=Logits");
+        table.old("cross_entropy x label -> y", op -> Layers.widely(op.input("x"), x -> crossEntropy(op, x.log(), -1)))
+                .legacy("cross_entropy", "cross_entropy2");
+        loss(table, "nll_loss x label weight -> loss total_weight", ClassLossLowerings::likelihood)
+                .legacy("nll_loss loss=Out");
+        loss(table, "hsigmoid_loss x label w bias path code -> loss pre_out w_out", ClassLossLowerings::hierarchical)
+                .legacy("hierarchical_sigmoid path=PathTable code=PathCode loss=Out");
+        loss(table, "warpctc x label x_length label_length -> loss", ClassLossLowerings::ctc)
+                .legacy("warpctc x=Logits x_length=LogitsLength");
+        loss(
+                        table,
+                        "warprnnt x label x_length label_length -> loss",
+                        (op, x) -> aligned(op, new LossOps.Transducer(op.integer("blank", 0)), x.withRank(4)))
                 .legacy("warprnnt x=input x_length=input_lengths label_length=label_lengths");
-        loss(table, "margin_cross_entropy x label -> softmax loss", ClassLossLowerings::withMargins).legacy("margin_cross_entropy x=Logits");
-        loss(table, "nce x label weight bias sample_weight custom_dist_probs custom_dist_alias custom_dist_alias_probs -> loss", ClassLossLowerings::noiseContrast)
+        loss(table, "margin_cross_entropy x label -> softmax loss", ClassLossLowerings::withMargins)
+                .legacy("margin_cross_entropy x=Logits");
+        loss(
+                        table,
+                        "nce x label weight bias sample_weight custom_dist_probs custom_dist_alias custom_dist_alias_probs -> loss",
+                        ClassLossLowerings::noiseContrast)
                 .legacy("nce x=Input loss=Cost");
-        table.old("bpr_loss x label -> y", op -> Layers.widely(op.input("x"), x -> pairwiseRanking(op, x))).legacy();
-        table.addMany("class_center_sample label -> remapped_label sampled_local_class_center", ClassLossLowerings::sampleClasses).legacy();
+        table.old("bpr_loss x label -> y", op -> Layers.widely(op.input("x"), x -> pairwiseRanking(op, x)))
+                .legacy();
+        table.addMany(
+                        "class_center_sample label -> remapped_label sampled_local_class_center",
+                        ClassLossLowerings::sampleClasses)
+                .legacy();
     }
 
     private static Lowerings.Row loss(Lowerings table, String signature, BiFunction<OpContext, Value, Value> formula) {
-        return table.addMany(signature, op -> op.result("loss", Layers.widely(op.input("x"), x -> formula.apply(op, x))));
+        return table.addMany(
+                signature, op -> op.result("loss", Layers.widely(op.input("x"), x -> formula.apply(op, x))));
     }
 
     private static Value withSoftmax(OpContext op, Value x) {
         int axis = op.integer("axis", -1);
         boolean logits = op.flag("use_softmax", true);
-        op.result("softmax", (logits ? ActivationLowerings.softmax(x, axis) : x).cast(op.input("x").dtype()));
+        op.result(
+                "softmax",
+                (logits ? ActivationLowerings.softmax(x, axis) : x)
+                        .cast(op.input("x").dtype()));
         return crossEntropy(op, logits ? ActivationLowerings.logSoftmax(x, axis) : x.log(), axis);
     }
 
     private static Value crossEntropy(OpContext op, Value logs, int axis) {
         if (op.flag("soft_label", false)) {
             Layers.requireSameShape(logs, op.input("label"), "the input and the soft label");
-            return logs.max(LOWEST_LOG).mul(Layers.like(op, "label", logs)).reduce(Reduction.SUM, axis).neg();
+            return logs.max(LOWEST_LOG)
+                    .mul(Layers.like(op, "label", logs))
+                    .reduce(Reduction.SUM, axis)
+                    .neg();
         }
         Value label = labels(op);
         Value counted = label.ne(label.literal(op.longValue("ignore_index", -100)));
-        return counted.select(pick(logs, counted.select(label, label.literal(0)), axis).max(LOWEST_LOG).neg(), logs.literal(0));
+        return counted.select(
+                pick(logs, counted.select(label, label.literal(0)), axis)
+                        .max(LOWEST_LOG)
+                        .neg(),
+                logs.literal(0));
     }
 
     /** The inputs are cosines, and that of the label's class becomes cos(m1 · angle + m2) - m3. */
@@ -63,9 +90,17 @@ final class ClassLossLowerings {
         Value own = pick(x.withRank(2), label, 1);
         double factor = op.number("margin1", 1);
         double angle = op.number("margin2", 0.5);
-        own = factor == 1 && angle == 0 ? own : own.map(UnaryFn.ACOS).mul(factor).add(angle).map(UnaryFn.COS);
-        Value logits = op.builder().iota(x.size(1)).eq(label).select(own.sub(op.number("margin3", 0)), x).mul(op.number("scale", 64));
-        op.result("softmax", ActivationLowerings.softmax(logits, 1).cast(op.input("x").dtype()));
+        own = factor == 1 && angle == 0
+                ? own
+                : own.map(UnaryFn.ACOS).mul(factor).add(angle).map(UnaryFn.COS);
+        Value logits = op.builder()
+                .iota(x.size(1))
+                .eq(label)
+                .select(own.sub(op.number("margin3", 0)), x)
+                .mul(op.number("scale", 64));
+        op.result(
+                "softmax",
+                ActivationLowerings.softmax(logits, 1).cast(op.input("x").dtype()));
         return pick(ActivationLowerings.logSoftmax(logits, 1), label, 1).neg();
     }
 
@@ -88,7 +123,11 @@ final class ClassLossLowerings {
     private static Value likelihood(OpContext op, Value x) {
         Value counted = labels(op).ne(labels(op).literal(op.longValue("ignore_index", -100)));
         Value label = counted.select(labels(op), labels(op).literal(0));
-        Value weight = counted.select(op.has("weight") ? Layers.like(op, "weight", x).reshape(x.size(1)).gather(0, label) : x.literal(1), x.literal(0));
+        Value weight = counted.select(
+                op.has("weight")
+                        ? Layers.like(op, "weight", x).reshape(x.size(1)).gather(0, label)
+                        : x.literal(1),
+                x.literal(0));
         Value loss = counted.select(pick(x, label, 1).mul(weight).neg(), x.literal(0));
         String reduction = op.choice("reduction", "mean", "sum", "none");
         Value total = reduction.equals("none") ? x.literal(0) : weight.reduceAll(Reduction.SUM);
@@ -119,7 +158,11 @@ final class ClassLossLowerings {
             Value label = labels(op).reshape(x.size(0), 1);
             label.ge(0).and(label.lt(classes)).require("a label is not one of the classes");
             int depth = Integer.SIZE - Integer.numberOfLeadingZeros(classes - 1);
-            Value ancestors = label.add(classes).floorDiv(op.builder().vector(IntStream.range(0, depth).mapToObj(level -> 1L << level).toList()));
+            Value ancestors = label.add(classes)
+                    .floorDiv(op.builder()
+                            .vector(IntStream.range(0, depth)
+                                    .mapToObj(level -> 1L << level)
+                                    .toList()));
             nodes = ancestors.floorDiv(label.literal(2)).sub(1);
             turns = ancestors.mod(label.literal(2)).ne(0);
         }
@@ -140,13 +183,22 @@ final class ClassLossLowerings {
         Value chosen = op.vector("custom_neg_classes");
         Value noise = chosen.dim(0) > 0
                 ? chosen.broadcast(x.size(0), 1)
-                : chances.apply(new RandomOps.Choose(true, op.longValue("seed", 0)), op.builder().vector(x.size(0).mul(draws))).reshape(x.size(0), draws);
+                : chances.apply(
+                                new RandomOps.Choose(true, op.longValue("seed", 0)),
+                                op.builder().vector(x.size(0).mul(draws)))
+                        .reshape(x.size(0), draws);
         Value classes = op.builder().concat(List.of(label, noise), 1);
         Value model = scores(op, x, "weight", classes).sigmoid();
         Value expected = chances.gather(0, classes).mul(draws).cast(x.dtype());
-        Value share = op.builder().iota(classes.size(1)).lt(label.size(1)).select(model, expected).div(model.add(expected));
+        Value share = op.builder()
+                .iota(classes.size(1))
+                .lt(label.size(1))
+                .select(model, expected)
+                .div(model.add(expected));
         Value loss = share.log().neg().reduce(Reduction.SUM, 1);
-        return op.has("sample_weight") ? loss.mul(Layers.like(op, "sample_weight", x).reshape(x.size(0), 1)) : loss;
+        return op.has("sample_weight")
+                ? loss.mul(Layers.like(op, "sample_weight", x).reshape(x.size(0), 1))
+                : loss;
     }
 
     private static Value noiseChances(OpContext op) {
@@ -163,7 +215,11 @@ final class ClassLossLowerings {
 
     /** For each row of {@code x}, the linear scores of some rows of the named weights. */
     private static Value scores(OpContext op, Value x, String weights, Value rows) {
-        Value scores = Layers.like(op, weights, x).withRank(2).gather(0, rows).matmul(x.withRank(2).unsqueeze(2)).squeeze(2);
+        Value scores = Layers.like(op, weights, x)
+                .withRank(2)
+                .gather(0, rows)
+                .matmul(x.withRank(2).unsqueeze(2))
+                .squeeze(2);
         return op.has("bias") ? scores.add(Layers.like(op, "bias", x).flatten().gather(0, rows)) : scores;
     }
 
@@ -171,11 +227,19 @@ final class ClassLossLowerings {
         if (!op.has("x_length")) {
             throw op.unsupported("without tensors of lengths");
         }
-        return aligned(op, new LossOps.Ctc(op.integer("blank", 0)), ActivationLowerings.logSoftmax(x.transpose(1, 0, 2), 2)).unsqueeze(1);
+        return aligned(
+                        op,
+                        new LossOps.Ctc(op.integer("blank", 0)),
+                        ActivationLowerings.logSoftmax(x.transpose(1, 0, 2), 2))
+                .unsqueeze(1);
     }
 
     private static Value aligned(OpContext op, Op loss, Value logs) {
-        return logs.apply(loss, op.input("label").withRank(2), op.input("x_length").flatten(), op.input("label_length").flatten());
+        return logs.apply(
+                loss,
+                op.input("label").withRank(2),
+                op.input("x_length").flatten(),
+                op.input("label_length").flatten());
     }
 
     private static void requireOneDevice(OpContext op) {
@@ -187,7 +251,10 @@ final class ClassLossLowerings {
     private static void sampleClasses(OpContext op) {
         requireOneDevice(op);
         long seed = op.flag("fix_seed", false) ? op.longValue("seed", 0) : 0;
-        List<Value> results = op.builder().applyAll(new LossOps.SampleClasses(op.integer("num_classes", 0), op.integer("num_samples", 0), seed), List.of(op.input("label")));
+        List<Value> results = op.builder()
+                .applyAll(
+                        new LossOps.SampleClasses(op.integer("num_classes", 0), op.integer("num_samples", 0), seed),
+                        List.of(op.input("label")));
         op.result("remapped_label", results.get(0));
         op.result("sampled_local_class_center", results.get(1));
     }

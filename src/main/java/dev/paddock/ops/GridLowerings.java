@@ -13,16 +13,24 @@ final class GridLowerings {
     private GridLowerings() {}
 
     static void register(Lowerings table) {
-        table.add("affine_grid theta output_shape", op -> Layers.widely(op.input("theta"), theta -> affineGrid(op, theta.withRank(3)))).legacy("affine_grid out=Output");
-        table.add("grid_sample x grid", op -> Layers.widely(op.input("x"), x -> sample(op, x))).legacy("grid_sampler out=Output");
+        table.add(
+                        "affine_grid theta output_shape",
+                        op -> Layers.widely(op.input("theta"), theta -> affineGrid(op, theta.withRank(3))))
+                .legacy("affine_grid out=Output");
+        table.add("grid_sample x grid", op -> Layers.widely(op.input("x"), x -> sample(op, x)))
+                .legacy("grid_sampler out=Output");
     }
 
     private static Value affineGrid(OpContext op, Value theta) {
         Value shape = op.vector("output_shape");
         int rank = shape.dim(0) - 2;
-        OperandException.require(rank == 2 || rank == 3, "the output shape has %s sizes, but must have 4 or 5", rank + 2);
-        theta.sizes(1, 3).eq(op.builder().vector(rank, rank + 1)).require("theta must be [N, 2, 3] for images and [N, 3, 4] for volumes");
-        IntFunction<Value> column = index -> theta.at(2, index).reshape(theta.size(0), Collections.nCopies(rank, 1), rank);
+        OperandException.require(
+                rank == 2 || rank == 3, "the output shape has %s sizes, but must have 4 or 5", rank + 2);
+        theta.sizes(1, 3)
+                .eq(op.builder().vector(rank, rank + 1))
+                .require("theta must be [N, 2, 3] for images and [N, 3, 4] for volumes");
+        IntFunction<Value> column =
+                index -> theta.at(2, index).reshape(theta.size(0), Collections.nCopies(rank, 1), rank);
         Value grid = column.apply(rank);
         for (int axis = 0; axis < rank; axis++) {
             Value count = shape.at(0, axis + 2);
@@ -40,12 +48,23 @@ final class GridLowerings {
         Value grid = Layers.like(op, "grid", x).withRank(x.rank());
         grid.size(-1).eq(rank).require("the grid needs a coordinate for each spatial axis");
         boolean corners = op.flag("align_corners", true);
-        Value sizes = op.builder().vector(IntStream.range(0, rank).mapToObj(back -> x.size(-1 - back)).toList()).cast(x.dtype());
+        Value sizes = op.builder()
+                .vector(IntStream.range(0, rank)
+                        .mapToObj(back -> x.size(-1 - back))
+                        .toList())
+                .cast(x.dtype());
         Value last = sizes.sub(1);
-        Value points = corners ? grid.add(1).mul(last.mul(0.5)) : grid.add(1).mul(sizes.mul(0.5)).sub(0.5);
+        Value points = corners
+                ? grid.add(1).mul(last.mul(0.5))
+                : grid.add(1).mul(sizes.mul(0.5)).sub(0.5);
         points = switch (op.choice("padding_mode", "zeros", "border", "reflection")) {
             case "border" -> points.max(0).min(last);
-            case "reflection" -> (corners ? reflect(points, last.max(1)) : reflect(points.add(0.5), sizes).sub(0.5)).max(0).min(last);
+            case "reflection" ->
+                (corners
+                                ? reflect(points, last.max(1))
+                                : reflect(points.add(0.5), sizes).sub(0.5))
+                        .max(0)
+                        .min(last);
             default -> points;
         };
         if (op.choice("mode", "bilinear", "nearest").equals("nearest")) {

@@ -24,13 +24,34 @@ final class NormLowerings {
             norm(table, name + " x mean variance scale bias -> out mean_out variance_out", NormLowerings::batchNorm)
                     .legacy(name + " out=Y data_format=data_layout momentum=MomentumTensor");
         }
-        norm(table, "layer_norm x scale bias", (op, x) -> layerNorm(op, x, op.integer("begin_norm_axis", 1), "epsilon", "scale", "bias")).legacy("layer_norm out=Y");
-        norm(table, "group_norm x scale bias", NormLowerings::groupNorm).legacy("group_norm out=Y data_format=data_layout");
+        norm(
+                        table,
+                        "layer_norm x scale bias",
+                        (op, x) -> layerNorm(op, x, op.integer("begin_norm_axis", 1), "epsilon", "scale", "bias"))
+                .legacy("layer_norm out=Y");
+        norm(table, "group_norm x scale bias", NormLowerings::groupNorm)
+                .legacy("group_norm out=Y data_format=data_layout");
         norm(table, "instance_norm x scale bias", NormLowerings::instanceNorm).legacy("instance_norm out=Y");
-        norm(table, "affine_channel x scale bias", (op, x) -> affine(op, x, op.choice("data_layout", "NCHW", "AnyLayout", "NHWC").equals("NHWC") ? x.rank() - 1 : 1)).legacy();
+        norm(
+                        table,
+                        "affine_channel x scale bias",
+                        (op, x) -> affine(
+                                op,
+                                x,
+                                op.choice("data_layout", "NCHW", "AnyLayout", "NHWC")
+                                                .equals("NHWC")
+                                        ? x.rank() - 1
+                                        : 1))
+                .legacy();
         norm(table, "lrn x -> out mid_out", NormLowerings::localResponse).legacy();
-        table.old("data_norm x batch_size batch_sum batch_square_sum scale_w bias -> y means scales", op -> Layers.widely(op.input("x"), x -> dataNorm(op, x))).legacy();
-        table.add("spectral_norm weight u v", op -> Layers.widely(op.input("weight"), weight -> spectralNorm(op, weight))).legacy();
+        table.old(
+                        "data_norm x batch_size batch_sum batch_square_sum scale_w bias -> y means scales",
+                        op -> Layers.widely(op.input("x"), x -> dataNorm(op, x)))
+                .legacy();
+        table.add(
+                        "spectral_norm weight u v",
+                        op -> Layers.widely(op.input("weight"), weight -> spectralNorm(op, weight)))
+                .legacy();
     }
 
     private static Lowerings.Row norm(Lowerings table, String signature, BiFunction<OpContext, Value, Value> formula) {
@@ -40,7 +61,11 @@ final class NormLowerings {
     /** A norm's rank is one that files state rightly, and knowing it keeps the rest of a network from being deferred. */
     private static Value ranked(OpContext op) {
         Value x = op.input("x");
-        return !x.type().hasRank() && op.declared("out").get(0) instanceof Declared.Dense declared && !declared.dims().isEmpty() ? x.withRank(declared.dims().size()) : x;
+        return !x.type().hasRank()
+                        && op.declared("out").get(0) instanceof Declared.Dense declared
+                        && !declared.dims().isEmpty()
+                ? x.withRank(declared.dims().size())
+                : x;
     }
 
     /** An operand with an element for each channel, shaped to broadcast against {@code x}. */
@@ -66,11 +91,13 @@ final class NormLowerings {
         op.result("variance_out", op.input("variance"));
         // Freezing sets is_test, but that alone does not select the stored statistics.
         if (op.flag("trainable_statistics", false) && !op.flag("use_global_stats", false)) {
-            int[] others = IntStream.range(0, x.rank()).filter(axis -> axis != channel).toArray();
+            int[] others =
+                    IntStream.range(0, x.rank()).filter(axis -> axis != channel).toArray();
             mean = x.reduce(Reduction.MEAN, others);
             variance = Layers.pow(x.sub(mean), 2).reduce(Reduction.MEAN, others);
         }
-        Value factor = (op.has("scale") ? perChannel(op, "scale", x, channel) : x.literal(1)).div(variance.add(op.number("epsilon", 1e-5)).sqrt());
+        Value factor = (op.has("scale") ? perChannel(op, "scale", x, channel) : x.literal(1))
+                .div(variance.add(op.number("epsilon", 1e-5)).sqrt());
         Value shift = (op.has("bias") ? perChannel(op, "bias", x, channel) : x.literal(0)).sub(mean.mul(factor));
         return x.mul(factor).add(shift);
     }
@@ -78,12 +105,15 @@ final class NormLowerings {
     /** The names are those of the operator's attribute and optional operands. */
     static Value layerNorm(OpContext op, Value x, int firstAxis, String epsilon, String scale, String bias) {
         int first = x.axis(firstAxis);
-        return perElementAffine(op, x.apply(new ReduceOps.Standardize(first, op.number(epsilon, 1e-5))), first, scale, bias);
+        return perElementAffine(
+                op, x.apply(new ReduceOps.Standardize(first, op.number(epsilon, 1e-5))), first, scale, bias);
     }
 
     /** Scales and shifts by the named operands, where present, which span the axes from {@code first} on. */
     static Value perElementAffine(OpContext op, Value x, int first, String scale, String bias) {
-        Function<String, Value> perElement = name -> first == x.rank() - 1 ? perChannel(op, name, x, first).flatten() : Layers.like(op, name, x).reshape(x.sizes(first, x.rank()));
+        Function<String, Value> perElement = name -> first == x.rank() - 1
+                ? perChannel(op, name, x, first).flatten()
+                : Layers.like(op, name, x).reshape(x.sizes(first, x.rank()));
         Value y = op.has(scale) ? x.mul(perElement.apply(scale)) : x;
         return op.has(bias) ? y.add(perElement.apply(bias)) : y;
     }
@@ -92,7 +122,8 @@ final class NormLowerings {
         int channel = op.channelsLast() ? x.rank() - 1 : 1;
         Value planes = x.moveAxis(channel, 1);
         Value groups = Layers.splitInto(planes, 1, Layers.positive(op, "groups", 1));
-        Value standard = groups.apply(new ReduceOps.Standardize(2, op.number("epsilon", 1e-5))).reshape(planes.shape());
+        Value standard = groups.apply(new ReduceOps.Standardize(2, op.number("epsilon", 1e-5)))
+                .reshape(planes.shape());
         return affine(op, standard.moveAxis(1, channel), channel);
     }
 
@@ -148,7 +179,8 @@ final class NormLowerings {
         Value u = Layers.like(op, "u", weight).reshape(1, matrix.size(0));
         Value v = Layers.like(op, "v", weight).reshape(1, matrix.size(1));
         Op timesTransposed = new NetworkOps.MatMul(false, true);
-        UnaryOperator<Value> unit = row -> row.div(row.mul(row).reduce(Reduction.SUM, 1).sqrt().add(op.number("eps", 1e-12)));
+        UnaryOperator<Value> unit =
+                row -> row.div(row.mul(row).reduce(Reduction.SUM, 1).sqrt().add(op.number("eps", 1e-12)));
         for (int left = repeats(op, "power_iters", 1); left > 0; left--) {
             v = unit.apply(u.matmul(matrix));
             u = unit.apply(v.apply(timesTransposed, matrix));

@@ -19,15 +19,20 @@ final class PadLowerings {
 
     static void register(Lowerings table) {
         padding(table, "pad", "x pad_value", PadLowerings::everyAxis).legacy();
-        padding(table, "pad3d", "x paddings", (op, x, fill) -> image(op, x.withRank(5), fill, List.of(2, 1, 0))).legacy("pad3d pad_value=value");
-        table.old("pad2d x paddings", op -> image(op, op.input("x").withRank(4), fill(op), List.of(0, 1))).legacy();
+        padding(table, "pad3d", "x paddings", (op, x, fill) -> image(op, x.withRank(5), fill, List.of(2, 1, 0)))
+                .legacy("pad3d pad_value=value");
+        table.old("pad2d x paddings", op -> image(op, op.input("x").withRank(4), fill(op), List.of(0, 1)))
+                .legacy();
     }
 
     private static Lowerings.Row padding(Lowerings table, String name, String operands, Padding padding) {
         table.complex(name, op -> {
             Value real = op.input("x");
             Value imaginary = Objects.requireNonNull(op.operand("x").imaginary());
-            op.resultOperands("out", List.of(Operand.complex(padding.apply(op, real, fill(op)), padding.apply(op, imaginary, real.literal(0)))));
+            op.resultOperands(
+                    "out",
+                    List.of(Operand.complex(
+                            padding.apply(op, real, fill(op)), padding.apply(op, imaginary, real.literal(0)))));
         });
         return table.add(name + " " + operands, op -> padding.apply(op, op.input("x"), fill(op)));
     }
@@ -49,12 +54,23 @@ final class PadLowerings {
         int first = op.channelsLast() ? 1 : 2;
         String mode = op.choice("mode", "constant", "reflect", "replicate", "edge", "circular");
         if (mode.equals("constant")) {
-            IntFunction<Value> side = after -> op.builder().vector(new int[first], pairs.stream().map(pair -> amounts.at(0, 2L * pair + after)).toList(), new int[2 - first]);
+            IntFunction<Value> side = after -> op.builder()
+                    .vector(
+                            new int[first],
+                            pairs.stream()
+                                    .map(pair -> amounts.at(0, 2L * pair + after))
+                                    .toList(),
+                            new int[2 - first]);
             return constant(x, side.apply(0), side.apply(1), fill);
         }
         Value y = x;
         for (int axis = 0; axis < pairs.size(); axis++) {
-            y = repeating(y, first + axis, amounts.at(0, 2L * pairs.get(axis)), amounts.at(0, 2L * pairs.get(axis) + 1), mode);
+            y = repeating(
+                    y,
+                    first + axis,
+                    amounts.at(0, 2L * pairs.get(axis)),
+                    amounts.at(0, 2L * pairs.get(axis) + 1),
+                    mode);
         }
         return y;
     }
@@ -62,7 +78,8 @@ final class PadLowerings {
     private static Value constant(Value x, Value before, Value after, Value fill) {
         Value y = x.apply(new ShapeOps.Pad(), before.max(0), after.max(0), fill);
         for (int axis = 0; axis < x.rank(); axis++) {
-            if (!before.type().integers().get(axis).isSize() || !after.type().integers().get(axis).isSize()) {
+            if (!before.type().integers().get(axis).isSize()
+                    || !after.type().integers().get(axis).isSize()) {
                 Value start = before.at(0, axis).min(0).neg();
                 Value end = y.size(axis).add(after.at(0, axis).min(0));
                 start.le(end).require("the negative padding is more than the input's size");
@@ -78,24 +95,29 @@ final class PadLowerings {
 
     static Value along(Value x, int axis, int before, int after, double fill) {
         IntFunction<Value> side = amount -> x.builder().vector(new int[axis], amount, new int[x.rank() - axis - 1]);
-        return before == 0 && after == 0 ? x : x.apply(new ShapeOps.Pad(), side.apply(before), side.apply(after), x.literal(fill));
+        return before == 0 && after == 0
+                ? x
+                : x.apply(new ShapeOps.Pad(), side.apply(before), side.apply(after), x.literal(fill));
     }
 
     /** Pads one axis with the input's own elements. */
     private static Value repeating(Value x, int axis, Value before, Value after, String mode) {
-        if (Stream.of(before, after).allMatch(amount -> amount.type().integers().get(0).is(0))) {
+        if (Stream.of(before, after)
+                .allMatch(amount -> amount.type().integers().get(0).is(0))) {
             return x;
         }
         Value size = x.size(axis);
         Value last = size.sub(1);
         Value place = x.builder().iota(size.add(before).add(after)).sub(before);
-        return x.gather(axis, switch (mode) {
-            case "reflect" -> {
-                before.max(after).lt(size).require("reflect padding must be less than the input's size");
-                yield last.sub(last.sub(place.abs()).abs());
-            }
-            case "circular" -> place.mod(size);
-            default -> place.min(last).max(0);
-        });
+        return x.gather(
+                axis,
+                switch (mode) {
+                    case "reflect" -> {
+                        before.max(after).lt(size).require("reflect padding must be less than the input's size");
+                        yield last.sub(last.sub(place.abs()).abs());
+                    }
+                    case "circular" -> place.mod(size);
+                    default -> place.min(last).max(0);
+                });
     }
 }

@@ -24,8 +24,10 @@ final class PoolLowerings {
         for (int rank : List.of(2, 3)) {
             String pool = "pool" + rank + "d";
             table.add(pool + " x kernel_size", op -> pool(op, rank)).legacy(pool + " kernel_size=ksize");
-            table.addMany("max_" + pool + "_with_index x -> out mask", op -> withIndex(op, rank)).legacy("max_" + pool + "_with_index kernel_size=ksize");
-            table.addMany("fractional_max_" + pool + " x -> out mask", op -> fractional(op, rank)).legacy();
+            table.addMany("max_" + pool + "_with_index x -> out mask", op -> withIndex(op, rank))
+                    .legacy("max_" + pool + "_with_index kernel_size=ksize");
+            table.addMany("fractional_max_" + pool + " x -> out mask", op -> fractional(op, rank))
+                    .legacy();
         }
         table.add("lp_pool2d x kernel_size", PoolLowerings::norm).legacy("lp_pool2d kernel_size=ksize");
         table.add("unpool x indices output_size", op -> unpool(op, 2)).legacy();
@@ -34,7 +36,8 @@ final class PoolLowerings {
 
     private static Value pool(OpContext op, int rank) {
         boolean max = op.choice("pooling_type", "max", "avg").equals("max");
-        Pooling pooling = max ? Pooling.MAX : op.flag("exclusive", true) ? Pooling.AVERAGE : Pooling.AVERAGE_WITH_PADDING;
+        Pooling pooling =
+                max ? Pooling.MAX : op.flag("exclusive", true) ? Pooling.AVERAGE : Pooling.AVERAGE_WITH_PADDING;
         return Images.widelyInLayout(op, op.input("x"), rank, x -> pool(op, x, pooling));
     }
 
@@ -43,31 +46,48 @@ final class PoolLowerings {
         int rank = x.rank() - 2;
         boolean adaptive = op.flag("adaptive", false);
         Value sizes = op.vector("kernel_size");
-        if (op.flag("global_pooling", false) || (adaptive && sizes.isConstant() && Arrays.stream(sizes.constant().toLongArray()).allMatch(size -> size == 1))) {
-            Reduction reduction = pooling == Pooling.MAX ? Reduction.MAX : pooling == Pooling.SUM ? Reduction.SUM : Reduction.MEAN;
+        if (op.flag("global_pooling", false)
+                || (adaptive
+                        && sizes.isConstant()
+                        && Arrays.stream(sizes.constant().toLongArray()).allMatch(size -> size == 1))) {
+            Reduction reduction =
+                    pooling == Pooling.MAX ? Reduction.MAX : pooling == Pooling.SUM ? Reduction.SUM : Reduction.MEAN;
             return x.reduce(reduction, IntStream.rangeClosed(1, rank).toArray());
         }
-        return adaptive ? x.apply(new NetworkOps.AdaptivePool(pooling), outputSizes(x, sizes)) : x.apply(sliding(op, rank, pooling));
+        return adaptive
+                ? x.apply(new NetworkOps.AdaptivePool(pooling), outputSizes(x, sizes))
+                : x.apply(sliding(op, rank, pooling));
     }
 
     private static NetworkOps.Pool sliding(OpContext op, int rank, Pooling pooling) {
-        return new NetworkOps.Pool(pooling, Images.perAxis(op.ints("kernel_size"), rank, 1), Images.window(op, rank), op.flag("ceil_mode", false));
+        return new NetworkOps.Pool(
+                pooling,
+                Images.perAxis(op.ints("kernel_size"), rank, 1),
+                Images.window(op, rank),
+                op.flag("ceil_mode", false));
     }
 
     /** A size that was left as the input's is saved as -1 if that is dynamic. */
     private static Value outputSizes(Value x, Value asked) {
         Value sizes = asked.reshape(x.rank() - 2);
         List<Dim> known = sizes.type().integers();
-        return x.builder().vector(IntStream.range(0, known.size()).mapToObj(axis -> known.get(axis).is(-1) ? x.size(axis + 1) : sizes.at(0, axis)).toList());
+        return x.builder()
+                .vector(IntStream.range(0, known.size())
+                        .mapToObj(axis -> known.get(axis).is(-1) ? x.size(axis + 1) : sizes.at(0, axis))
+                        .toList());
     }
 
     /** As in Paddle, the elements keep their signs. */
     private static Value norm(OpContext op) {
         double power = op.number("norm_type", 2);
         OperandException.require(power != 0, "its norm_type is 0");
-        return Images.widelyInLayout(op, op.input("x"), 2, x -> power == Double.POSITIVE_INFINITY
-                ? pool(op, x, Pooling.MAX)
-                : Layers.pow(pool(op, Layers.pow(x, power), Pooling.SUM), 1 / power));
+        return Images.widelyInLayout(
+                op,
+                op.input("x"),
+                2,
+                x -> power == Double.POSITIVE_INFINITY
+                        ? pool(op, x, Pooling.MAX)
+                        : Layers.pow(pool(op, Layers.pow(x, power), Pooling.SUM), 1 / power));
     }
 
     private static void withIndex(OpContext op, int rank) {
@@ -76,10 +96,19 @@ final class PoolLowerings {
         if (!op.wants("mask")) {
             setResults(op, List.of(pool(op, x, Pooling.MAX)));
         } else if (global || op.flag("adaptive", false)) {
-            Value sizes = global ? op.builder().vector(Collections.nCopies(rank, 1)) : outputSizes(x, op.vector("kernel_size"));
-            setResults(op, op.builder().applyAll(new SamplingOps.PoolWithIndex(new NetworkOps.AdaptivePool(Pooling.MAX)), List.of(x, sizes)));
+            Value sizes = global
+                    ? op.builder().vector(Collections.nCopies(rank, 1))
+                    : outputSizes(x, op.vector("kernel_size"));
+            setResults(
+                    op,
+                    op.builder()
+                            .applyAll(
+                                    new SamplingOps.PoolWithIndex(new NetworkOps.AdaptivePool(Pooling.MAX)),
+                                    List.of(x, sizes)));
         } else {
-            setResults(op, op.builder().applyAll(new SamplingOps.PoolWithIndex(sliding(op, rank, Pooling.MAX)), List.of(x)));
+            setResults(
+                    op,
+                    op.builder().applyAll(new SamplingOps.PoolWithIndex(sliding(op, rank, Pooling.MAX)), List.of(x)));
         }
     }
 
@@ -87,7 +116,9 @@ final class PoolLowerings {
         Value x = channelsLast(op, rank);
         double given = op.number("random_u", 0);
         OperandException.require(given >= 0 && given < 1, "its random_u is %s, but must be between 0 and 1", given);
-        Value draw = given == 0 ? op.builder().vector(1).apply(new RandomOps.Noise(false, DType.FLOAT32, 0)) : op.builder().scalar(DType.FLOAT32, given);
+        Value draw = given == 0
+                ? op.builder().vector(1).apply(new RandomOps.Noise(false, DType.FLOAT32, 0))
+                : op.builder().scalar(DType.FLOAT32, given);
         Op pool = new SamplingOps.FractionalPool(Images.perAxis(op.ints("kernel_size"), rank, 0));
         setResults(op, op.builder().applyAll(pool, List.of(x, outputSizes(x, op.vector("output_size")), draw)));
     }
@@ -112,13 +143,21 @@ final class PoolLowerings {
         indices.ge(0).require("an index is negative");
         Value sizes = op.vector("output_size");
         // An export with dynamic sizes holds whatever Python made of their -1.
-        if (sizes.dim(0) == 0 || sizes.type().integers().stream().anyMatch(size -> size.isKnown() && size.value() <= 0)) {
+        if (sizes.dim(0) == 0
+                || sizes.type().integers().stream().anyMatch(size -> size.isKnown() && size.value() <= 0)) {
             Value padding = op.vector(op.attribute("padding").isPresent() ? "padding" : "paddings");
-            sizes = x.sizes(2, rank + 2).sub(1).mul(op.vector("strides")).sub(padding.mul(2)).add(op.vector("ksize"));
+            sizes = x.sizes(2, rank + 2)
+                    .sub(1)
+                    .mul(op.vector("strides"))
+                    .sub(padding.mul(2))
+                    .add(op.vector("ksize"));
         }
         Value zeros = x.literal(0).broadcast(x.sizes(0, 2), sizes.reshape(rank));
         return zeros.merge(2, rank + 2)
-                .apply(new IndexOps.ScatterElements(2, IndexOps.Combine.REPLACE), indices.merge(2, rank + 2), x.merge(2, rank + 2))
+                .apply(
+                        new IndexOps.ScatterElements(2, IndexOps.Combine.REPLACE),
+                        indices.merge(2, rank + 2),
+                        x.merge(2, rank + 2))
                 .reshape(zeros.shape());
     }
 }

@@ -15,7 +15,8 @@ import java.util.stream.IntStream;
  */
 final class QuantizeLowerings {
     private static final String TRACKED = " x in_scale in_accum in_state -> out out_scale out_state out_accum";
-    private static final String LINEAR = " x in_scale zero_point in_accum in_state -> out out_state out_accum out_scale";
+    private static final String LINEAR =
+            " x in_scale zero_point in_accum in_state -> out out_state out_accum out_scale";
     /** These values of qmax select 8-bit floats. */
     private static final Set<Long> FLOAT8_LIMITS = Set.of(448L, 57344L);
 
@@ -24,18 +25,36 @@ final class QuantizeLowerings {
     static void register(Lowerings table) {
         for (boolean back : List.of(false, true)) {
             String verb = back ? "quantize_dequantize" : "quantize";
-            table.add("fake_" + verb + "_abs_max x -> out out_scale", op -> measured(op, -1, back)).legacy();
-            table.add("fake_channel_wise_" + verb + "_abs_max x -> out out_scale", op -> measured(op, op.integer("quant_axis", 0), back)).legacy();
-            table.add("fake_" + verb + "_moving_average_abs_max" + TRACKED, op -> stored(op, back)).legacy();
+            table.add("fake_" + verb + "_abs_max x -> out out_scale", op -> measured(op, -1, back))
+                    .legacy();
+            table.add(
+                            "fake_channel_wise_" + verb + "_abs_max x -> out out_scale",
+                            op -> measured(op, op.integer("quant_axis", 0), back))
+                    .legacy();
+            table.add("fake_" + verb + "_moving_average_abs_max" + TRACKED, op -> stored(op, back))
+                    .legacy();
         }
-        table.add("fake_quantize_range_abs_max x in_scale iter -> out out_scale", op -> stored(op, false)).legacy();
-        table.add("moving_average_abs_max_scale x in_accum in_state -> out out_scale out_state out_accum", QuantizeLowerings::unchanged).legacy();
-        table.add("fake_dequantize_max_abs x scale", op -> dequantize(op, op.input("scale"), -1, op.number("max_range", 127))).legacy();
-        table.add("dequantize_abs_max x scale", op -> dequantize(op, op.input("scale"), -1, op.number("max_range", 127))).legacy();
-        table.add("fake_channel_wise_dequantize_max_abs x scales", QuantizeLowerings::dequantizeChannels).legacy();
+        table.add("fake_quantize_range_abs_max x in_scale iter -> out out_scale", op -> stored(op, false))
+                .legacy();
+        table.add(
+                        "moving_average_abs_max_scale x in_accum in_state -> out out_scale out_state out_accum",
+                        QuantizeLowerings::unchanged)
+                .legacy();
+        table.add(
+                        "fake_dequantize_max_abs x scale",
+                        op -> dequantize(op, op.input("scale"), -1, op.number("max_range", 127)))
+                .legacy();
+        table.add(
+                        "dequantize_abs_max x scale",
+                        op -> dequantize(op, op.input("scale"), -1, op.number("max_range", 127)))
+                .legacy();
+        table.add("fake_channel_wise_dequantize_max_abs x scales", QuantizeLowerings::dequantizeChannels)
+                .legacy();
         table.add("dequantize_log x dict", QuantizeLowerings::dequantizeLog).legacy();
-        table.add("quantize_linear" + LINEAR, QuantizeLowerings::quantizeLinear).legacy("quantize_linear in_scale=Scale out=Y");
-        table.add("dequantize_linear" + LINEAR, QuantizeLowerings::dequantizeLinear).legacy("dequantize_linear in_scale=Scale out=Y");
+        table.add("quantize_linear" + LINEAR, QuantizeLowerings::quantizeLinear)
+                .legacy("quantize_linear in_scale=Scale out=Y");
+        table.add("dequantize_linear" + LINEAR, QuantizeLowerings::dequantizeLinear)
+                .legacy("dequantize_linear in_scale=Scale out=Y");
     }
 
     /** The input, after handing on the tracked ranges, which later operators may read. */
@@ -55,12 +74,21 @@ final class QuantizeLowerings {
     /** Scales shaped to broadcast against {@code x}: one for the whole if the axis is negative. */
     private static Value along(Value scale, int axis, Value x) {
         Value scales = scale.cast(x.dtype());
-        return axis < 0 ? scales.flatten().at(0, 0) : scales.reshape(x.size(axis)).alignAt(axis, x.rank());
+        return axis < 0
+                ? scales.flatten().at(0, 0)
+                : scales.reshape(x.size(axis)).alignAt(axis, x.rank());
     }
 
     private static Value measured(OpContext op, int axis, boolean back) {
         return Layers.widely(op.input("x"), x -> {
-            Value scale = axis < 0 ? x.abs().reduceAll(Reduction.MAX) : x.abs().reduce(Reduction.MAX, IntStream.range(0, x.rank()).filter(other -> other != x.axis(axis)).toArray());
+            Value scale = axis < 0
+                    ? x.abs().reduceAll(Reduction.MAX)
+                    : x.abs()
+                            .reduce(
+                                    Reduction.MAX,
+                                    IntStream.range(0, x.rank())
+                                            .filter(other -> other != x.axis(axis))
+                                            .toArray());
             op.result("out_scale", scale.flatten().cast(op.input("x").dtype()));
             return fake(op, x, scale, back);
         });
@@ -78,7 +106,8 @@ final class QuantizeLowerings {
 
     /** The order of the products is Paddle's, since the last bit decides a rounding. */
     private static Value quantize(OpContext op, Value x, Value scale, long top, int defaultRounding) {
-        Value factor = x.literal(1).div(scale.le(1e-30).select(scale.add(1e-6), scale)).mul(x.literal(top));
+        Value factor =
+                x.literal(1).div(scale.le(1e-30).select(scale.add(1e-6), scale)).mul(x.literal(top));
         int rounding = op.integer("round_type", defaultRounding);
         return switch (rounding) {
             case 0 -> x.mul(factor).map(UnaryFn.ROUND_EVEN).min(x.literal(top)).max(x.literal(-top - 1));
@@ -101,18 +130,22 @@ final class QuantizeLowerings {
     /** Integers take the type of their scale. */
     private static Value dequantize(OpContext op, Value scale, int axis, double range) {
         Value whole = op.input("x");
-        return Layers.widely(whole.dtype().isFloat() ? whole : whole.cast(scale.dtype()), x -> x.mul(along(scale, axis, x)).div(range));
+        return Layers.widely(
+                whole.dtype().isFloat() ? whole : whole.cast(scale.dtype()),
+                x -> x.mul(along(scale, axis, x)).div(range));
     }
 
     private static Value dequantizeChannels(OpContext op) {
         List<Value> scales = op.inputs("scales");
         long[] bits = op.attribute("quant_bits").isPresent() ? op.longs("quant_bits") : new long[] {8};
-        OperandException.require(scales.size() == 1 || scales.size() == 2, "it needs one or two scales, but has %s", scales.size());
+        OperandException.require(
+                scales.size() == 1 || scales.size() == 2, "it needs one or two scales, but has %s", scales.size());
         if (scales.size() == 1) {
             return dequantize(op, scales.get(0), op.integer("quant_axis", 0), (double) top(bits[0]));
         }
         Value scale = scales.get(0).mul(along(scales.get(1), -1, scales.get(0)));
-        return dequantize(op, scale, Math.max(1, op.integer("x_num_col_dims", 1)), (double) top(bits[0]) * top(bits[1]));
+        return dequantize(
+                op, scale, Math.max(1, op.integer("x_num_col_dims", 1)), (double) top(bits[0]) * top(bits[1]));
     }
 
     private static Value dequantizeLog(OpContext op) {
@@ -137,12 +170,16 @@ final class QuantizeLowerings {
         if (FLOAT8_LIMITS.contains(top)) {
             throw op.unsupported("with 8-bit floats");
         }
-        return Layers.widely(input, x -> quantize(op, x, along(op.input("in_scale"), op.integer("quant_axis", 0), x), top, 0));
+        return Layers.widely(
+                input, x -> quantize(op, x, along(op.input("in_scale"), op.integer("quant_axis", 0), x), top, 0));
     }
 
     private static Value dequantizeLinear(OpContext op) {
         Value input = unchanged(op);
         Value scale = op.input("in_scale");
-        return op.flag("only_observer", false) ? input : dequantize(op, scale, op.integer("quant_axis", 0), (double) linearTop(op)).cast(scale.dtype());
+        return op.flag("only_observer", false)
+                ? input
+                : dequantize(op, scale, op.integer("quant_axis", 0), (double) linearTop(op))
+                        .cast(scale.dtype());
     }
 }

@@ -27,32 +27,46 @@ final class ResizeLowerings {
         interpolation(table, "bilinear_interp", Interpolation.LINEAR, 2);
         interpolation(table, "trilinear_interp", Interpolation.LINEAR, 3);
         interpolation(table, "bicubic_interp", Interpolation.CUBIC, 2);
-        table.add("interp_antialias" + OPERANDS, op -> Layers.widely(op.input("x"), x -> antialiased(op, x.withRank(4))));
+        table.add(
+                "interp_antialias" + OPERANDS, op -> Layers.widely(op.input("x"), x -> antialiased(op, x.withRank(4))));
     }
 
     /** A rank of 0 means two spatial axes or three. */
     private static void interpolation(Lowerings table, String name, Interpolation kind, int rank) {
         table.add(name + OPERANDS, op -> resize(op, kind, rank, true)).legacy(name + "_v2 data_format=data_layout");
-        table.add("legacy_" + name + OPERANDS, op -> resize(op, kind, rank, false)).legacy(name + " data_format=data_layout");
+        table.add("legacy_" + name + OPERANDS, op -> resize(op, kind, rank, false))
+                .legacy(name + " data_format=data_layout");
     }
 
     /** {@code scaleSetsRatio}: the first version of these operators uses a scale only to find the output's size. */
     private static Value resize(OpContext op, Interpolation kind, int fixedRank, boolean scaleSetsRatio) {
         Value input = op.input("x");
-        int rank = fixedRank > 0 ? fixedRank : (!input.type().hasRank() && op.declared("out").get(0) instanceof Declared.Dense declared && declared.dims().size() > 2 ? declared.dims().size() : input.rank()) - 2;
+        int rank = fixedRank > 0
+                ? fixedRank
+                : (!input.type().hasRank()
+                                        && op.declared("out").get(0) instanceof Declared.Dense declared
+                                        && declared.dims().size() > 2
+                                ? declared.dims().size()
+                                : input.rank())
+                        - 2;
         OperandException.require(rank >= 1 && rank <= 3, "%s is not an image", input);
         boolean corners = op.flag("align_corners", true);
-        boolean halfPixel = !corners && (kind == Interpolation.CUBIC || (kind == Interpolation.LINEAR && op.integer("align_mode", 1) == 0));
+        boolean halfPixel = !corners
+                && (kind == Interpolation.CUBIC || (kind == Interpolation.LINEAR && op.integer("align_mode", 1) == 0));
         UnaryOperator<Value> formula = x -> {
             Value sizes = sizes(op, x.sizes(1, rank + 1));
-            Value scales = scales(op, rank).filter(given -> scaleSetsRatio).orElseGet(() -> op.builder().scalar(DType.FLOAT32, 0).broadcast(rank));
+            Value scales = scales(op, rank)
+                    .filter(given -> scaleSetsRatio)
+                    .orElseGet(() -> op.builder().scalar(DType.FLOAT32, 0).broadcast(rank));
             if (rank == 2 || !Layers.isAfterPaddle30(op)) {
                 // A lone output has a ratio of 0, so it is taken from the input's start rather than its middle.
                 scales = sizes.eq(1).select(scales.literal(Double.POSITIVE_INFINITY), scales);
             }
             return x.apply(new NetworkOps.Resize(kind, corners, halfPixel), sizes, scales.cast(DType.FLOAT32));
         };
-        return input.dtype().isFloat() ? Images.widelyInLayout(op, input, rank, formula) : Images.inLayout(op, input, rank, formula);
+        return input.dtype().isFloat()
+                ? Images.widelyInLayout(op, input, rank, formula)
+                : Images.inLayout(op, input, rank, formula);
     }
 
     /** The output's spatial sizes, given the input's. */
@@ -63,7 +77,10 @@ final class ResizeLowerings {
         }
         return scales(op, rank)
                 .map(scales -> inputSizes.cast(scales.dtype()).mul(scales).cast(DType.INT64))
-                .orElseGet(() -> op.builder().vector(SIZE_ATTRIBUTES.subList(3 - rank, 3).stream().map(name -> op.integer(name, -1)).toList()));
+                .orElseGet(() -> op.builder()
+                        .vector(SIZE_ATTRIBUTES.subList(3 - rank, 3).stream()
+                                .map(name -> op.integer(name, -1))
+                                .toList()));
     }
 
     private static Optional<Value> scales(OpContext op, int rank) {
@@ -77,7 +94,9 @@ final class ResizeLowerings {
         if (given.length == 0 || given[0] <= 0) {
             return Optional.empty();
         }
-        double[] scales = IntStream.range(0, rank).mapToDouble(axis -> given[given.length == 1 ? 0 : axis]).toArray();
+        double[] scales = IntStream.range(0, rank)
+                .mapToDouble(axis -> given[given.length == 1 ? 0 : axis])
+                .toArray();
         return Optional.of(op.builder().constant(Tensor.of(scales, rank)).cast(precision));
     }
 
@@ -90,13 +109,26 @@ final class ResizeLowerings {
         Value to = sizes.cast(x.dtype());
         Value ratios = op.flag("align_corners", true)
                 ? to.gt(1).select(from.sub(1).div(to.sub(1)), to.literal(0))
-                : scales(op, 2).map(scales -> scales.literal(1).div(scales).cast(x.dtype())).orElse(from.div(to));
+                : scales(op, 2)
+                        .map(scales -> scales.literal(1).div(scales).cast(x.dtype()))
+                        .orElse(from.div(to));
         boolean cubic = op.choice("interp_method", "bilinear", "bicubic").equals("bicubic");
         IntFunction<Value> weights = axis -> {
             // An image that keeps its size is copied, whatever the scale.
             Value ratio = from.eq(to).reduceAll(Reduction.MIN).select(x.literal(1), ratios.at(0, axis));
-            Value centres = op.builder().iota(sizes.at(0, axis)).cast(x.dtype()).add(0.5).mul(ratio).unsqueeze(1);
-            Value distance = op.builder().iota(x.size(axis + 2)).cast(x.dtype()).add(0.5).sub(centres).div(ratio.max(1)).abs();
+            Value centres = op.builder()
+                    .iota(sizes.at(0, axis))
+                    .cast(x.dtype())
+                    .add(0.5)
+                    .mul(ratio)
+                    .unsqueeze(1);
+            Value distance = op.builder()
+                    .iota(x.size(axis + 2))
+                    .cast(x.dtype())
+                    .add(0.5)
+                    .sub(centres)
+                    .div(ratio.max(1))
+                    .abs();
             Value raw = cubic ? cubicFilter(distance) : distance.neg().add(1).max(0);
             return raw.div(raw.reduce(Reduction.SUM, 1));
         };
@@ -107,6 +139,9 @@ final class ResizeLowerings {
     /** Keys's filter with a = -1/2, which is 0 from a distance of 2 on. */
     private static Value cubicFilter(Value distance) {
         Value d = distance.min(2);
-        return d.lt(1).select(d.mul(1.5).sub(2.5).mul(d).mul(d).add(1), d.sub(5).mul(d).add(8).mul(d).sub(4).mul(-0.5));
+        return d.lt(1)
+                .select(
+                        d.mul(1.5).sub(2.5).mul(d).mul(d).add(1),
+                        d.sub(5).mul(d).add(8).mul(d).sub(4).mul(-0.5));
     }
 }

@@ -33,32 +33,46 @@ class LayersTest {
 
     @Test
     void rmsNormDividesByTheRootMeanSquare() {
-        Variable out = sketch.op("rms_norm", Map.of("normalized_shape", List.of(2L), "epsilon", 0.0), sketch.input(FLOAT32, -1, 2), sketch.input(FLOAT32, 2));
-        assertThat(sketch.run(out, floats(1, 7, -2, 2).reshape(2, 2), floats(10, 5))).containsExactly(new double[] {2, 7, -10, 5}, within(1e-5));
+        Variable out = sketch.op(
+                "rms_norm",
+                Map.of("normalized_shape", List.of(2L), "epsilon", 0.0),
+                sketch.input(FLOAT32, -1, 2),
+                sketch.input(FLOAT32, 2));
+        assertThat(sketch.run(out, floats(1, 7, -2, 2).reshape(2, 2), floats(10, 5)))
+                .containsExactly(new double[] {2, 7, -10, 5}, within(1e-5));
     }
 
     @Test
     void logSoftmaxKeepsWhatIsFarBelowTheLargest() {
         Variable out = sketch.op("log_softmax", sketch.input(FLOAT32, -1));
-        assertThat(sketch.run(out, floats(0, 200, Float.NEGATIVE_INFINITY))).containsExactly(-200, 0, Double.NEGATIVE_INFINITY);
+        assertThat(sketch.run(out, floats(0, 200, Float.NEGATIVE_INFINITY)))
+                .containsExactly(-200, 0, Double.NEGATIVE_INFINITY);
     }
 
     @Test
     void packedCausalAttentionAveragesTheValuesSoFarWhenScoresTie() {
         Variable out = sketch.op("flash_attn_qkvpacked", Map.of("causal", true), sketch.input(FLOAT32, 1, -1, 3, 1, 1));
-        assertThat(sketch.run(out, floats(0, 1, 2, 0, 5, 4, 0, -3, 9).reshape(1, 3, 3, 1, 1))).containsExactly(new double[] {2, 3, 5}, within(1e-5));
+        assertThat(sketch.run(out, floats(0, 1, 2, 0, 5, 4, 0, -3, 9).reshape(1, 3, 3, 1, 1)))
+                .containsExactly(new double[] {2, 3, 5}, within(1e-5));
     }
 
     @Test
     void causalAttentionRefusesUnequalLengths() {
         Variable keys = sketch.input(FLOAT32, 1, -1, 1, 1);
         Variable out = sketch.op("flash_attn", Map.of("causal", true), sketch.input(FLOAT32, 1, -1, 1, 1), keys, keys);
-        assertRefused(() -> sketch.run(out, Tensor.zeros(FLOAT32, 1, 3, 1, 1), Tensor.zeros(FLOAT32, 1, 1, 1, 1)), "as many queries as keys");
+        assertRefused(
+                () -> sketch.run(out, Tensor.zeros(FLOAT32, 1, 3, 1, 1), Tensor.zeros(FLOAT32, 1, 1, 1, 1)),
+                "as many queries as keys");
     }
 
     @Test
     void noiseContrastAddsTheCostOfTheLabelAndOfEachDraw() {
-        Variable out = sketch.op("nce", Map.of("num_total_classes", 4L, "num_neg_samples", 6L), sketch.input(FLOAT32, 1, 2), sketch.input(INT64, 1, 1), sketch.input(FLOAT32, 4, 2));
+        Variable out = sketch.op(
+                "nce",
+                Map.of("num_total_classes", 4L, "num_neg_samples", 6L),
+                sketch.input(FLOAT32, 1, 2),
+                sketch.input(INT64, 1, 1),
+                sketch.input(FLOAT32, 4, 2));
         // Every class scores 1/2, and is expected 6/4 times among the draws.
         assertThat(sketch.run(out, floats(1, 2).reshape(1, 2), longs(3).reshape(1, 1), Tensor.zeros(FLOAT32, 4, 2)))
                 .containsExactly(new double[] {-Math.log(0.5 / 2) - 6 * Math.log(1.5 / 2)}, within(1e-5));
@@ -81,22 +95,27 @@ class LayersTest {
         Variable x = sketch.input(FLOAT32, 4);
         Variable scale = sketch.input(FLOAT32, 1);
         Map<String, Object> attributes = Map.of("quant_axis", -1L, "qmax", 7L);
-        Variable out = sketch.op("dequantize_linear", attributes, sketch.op("quantize_linear", attributes, x, scale), scale);
-        assertThat(sketch.run(out, floats(-99, -2.9f, 5, 99), floats(14))).containsExactly(new double[] {-16, -2, 4, 14}, within(1e-5));
+        Variable out =
+                sketch.op("dequantize_linear", attributes, sketch.op("quantize_linear", attributes, x, scale), scale);
+        assertThat(sketch.run(out, floats(-99, -2.9f, 5, 99), floats(14)))
+                .containsExactly(new double[] {-16, -2, 4, 14}, within(1e-5));
     }
 
     @Test
     void pointsFarOutsideAnImageSampleZeros() {
         Variable out = sketch.op("grid_sample", sketch.input(FLOAT32, 1, 1, 2, 2), sketch.input(FLOAT32, 1, 1, 4, 2));
-        Tensor grid = floats(0, 0, 1e30f, 0, 0, Float.NEGATIVE_INFINITY, Float.NaN, 0).reshape(1, 1, 4, 2);
-        assertThat(sketch.run(out, floats(1, 2, 3, 4).reshape(1, 1, 2, 2), grid)).containsExactly(2.5, 0, 0, 0);
+        Tensor grid =
+                floats(0, 0, 1e30f, 0, 0, Float.NEGATIVE_INFINITY, Float.NaN, 0).reshape(1, 1, 4, 2);
+        assertThat(sketch.run(out, floats(1, 2, 3, 4).reshape(1, 1, 2, 2), grid))
+                .containsExactly(2.5, 0, 0, 0);
     }
 
     @ParameterizedTest
     @ValueSource(longs = {0, -1, 2_000_000_000, Long.MAX_VALUE})
     void anImpossibleSizeIsRefused(long width) {
         Variable out = sketch.op("bilinear_interp", sketch.input(FLOAT32, 1, 1, 1, 1), sketch.input(INT64, 2));
-        assertThatThrownBy(() -> sketch.run(out, Tensor.zeros(FLOAT32, 1, 1, 1, 1), longs(1, width))).isInstanceOf(PaddockException.class);
+        assertThatThrownBy(() -> sketch.run(out, Tensor.zeros(FLOAT32, 1, 1, 1, 1), longs(1, width)))
+                .isInstanceOf(PaddockException.class);
     }
 
     @ParameterizedTest
@@ -110,10 +129,16 @@ class LayersTest {
 
     @Test
     void sequenceLossesRefuseLengthsAndLabelsOutOfRange() {
-        Variable out = sketch.op("warpctc", sketch.input(FLOAT32, 2, 1, 2), sketch.input(INT64, 1, 1), sketch.input(INT64, 1), sketch.input(INT64, 1));
+        Variable out = sketch.op(
+                "warpctc",
+                sketch.input(FLOAT32, 2, 1, 2),
+                sketch.input(INT64, 1, 1),
+                sketch.input(INT64, 1),
+                sketch.input(INT64, 1));
         Tensor even = Tensor.zeros(FLOAT32, 2, 1, 2);
         // Three of the four paths spell the label.
-        assertThat(sketch.run(out, even, longs(1).reshape(1, 1), longs(2), longs(1))).containsExactly(new double[] {-Math.log(0.75)}, within(1e-6));
+        assertThat(sketch.run(out, even, longs(1).reshape(1, 1), longs(2), longs(1)))
+                .containsExactly(new double[] {-Math.log(0.75)}, within(1e-6));
         assertRefused(() -> sketch.run(out, even, longs(2).reshape(1, 1), longs(2), longs(1)), "the label 2");
         assertRefused(() -> sketch.run(out, even, longs(1).reshape(1, 1), longs(3), longs(1)), "the input length 3");
         assertRefused(() -> sketch.run(out, even, longs(1).reshape(1, 1), longs(2), longs(-1)), "the label length -1");
