@@ -41,8 +41,23 @@ public final class Engine implements AutoCloseable {
 
     /** Loads the one model that the files hold, recognising each by its content. */
     public Model load(List<ModelFile> files, Settings settings) {
-        List<SourceFile> sources = files.stream().map(file -> new SourceFile(file.name(), file.content())).toList();
-        return load(backend(settings.device()), SavedModel.open(sources, scratchFolder), settings);
+        return load(backend(settings.device()), open(files), settings);
+    }
+
+    /** Opens what {@link #load(Path, Settings)} would load, without compiling it or reading its weights. */
+    public Inspector inspect(Path path, Settings settings) {
+        Backend backend = backend(settings.device());
+        return new Inspector(SavedModel.open(path, scratchFolder), settings, backend, true);
+    }
+
+    /** Opens what {@link #load(List, Settings)} would load, without compiling it or reading its weights. */
+    public Inspector inspect(List<ModelFile> files, Settings settings) {
+        Backend backend = backend(settings.device());
+        return new Inspector(open(files), settings, backend, true);
+    }
+
+    private SavedModel open(List<ModelFile> files) {
+        return SavedModel.open(files.stream().map(file -> new SourceFile(file.name(), file.content())).toList(), scratchFolder);
     }
 
     private static Model load(Backend backend, SavedModel saved, Settings settings) {
@@ -51,7 +66,7 @@ public final class Engine implements AutoCloseable {
             LoweredProgram lowered = Lowerer.lower(program);
             Signature signature = new Signature(lowered, saved.program().inputs().stream().map(Port::name).toList(), settings.inputs().keySet());
             Gradients gradients = new Gradients(program, lowered, signature, backend);
-            return new LoadedModel(saved, signature, gradients, backend.name(), backend.compile(lowered.graph()));
+            return new LoadedModel(saved, signature, gradients, backend.name(), backend.compile(lowered.graph()), new Inspector(saved, settings, backend, false));
         } catch (RuntimeException | Error failure) {
             saved.close();
             throw failure;

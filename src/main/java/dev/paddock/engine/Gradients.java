@@ -84,7 +84,7 @@ final class Gradients {
         List<Tensor> arguments = new ArrayList<>(request.bound());
         arguments.addAll(compiled.weights());
         wish.seeded().forEach(output -> arguments.add(Objects.requireNonNull(given.get(output + SUFFIX))));
-        List<Tensor> results = compiled.executable().run(arguments, deadline);
+        List<Tensor> results = Profiler.run(compiled.executable(), arguments, deadline, options);
         List<String> targets = Stream.concat(wish.inputs().stream(), wish.parameters().stream()).toList();
         List<NamedTensor> answer = new ArrayList<>();
         for (String name : request.names()) {

@@ -5,7 +5,6 @@ import dev.paddock.device.Executable;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.format.SavedModel;
-import dev.paddock.program.Dialect;
 import dev.paddock.tensor.Tensor;
 import java.time.Duration;
 import java.util.HashMap;
@@ -27,14 +26,16 @@ final class LoadedModel implements Model {
     private final Signature signature;
     private final Gradients gradients;
     private final String device;
+    private final Inspector inspector;
     private volatile @Nullable Executable executable;
 
-    LoadedModel(SavedModel saved, Signature signature, Gradients gradients, String device, Executable executable) {
+    LoadedModel(SavedModel saved, Signature signature, Gradients gradients, String device, Executable executable, Inspector inspector) {
         this.saved = saved;
         this.signature = signature;
         this.gradients = gradients;
         this.device = device;
         this.executable = executable;
+        this.inspector = inspector;
     }
 
     @Override
@@ -49,12 +50,7 @@ final class LoadedModel implements Model {
 
     @Override
     public String format() {
-        Dialect dialect = saved.program().dialect();
-        long version = dialect.version();
-        if (dialect.isPir()) {
-            return "PIR " + version;
-        }
-        return version == 0 ? "ProgramDesc" : "ProgramDesc " + version / 1_000_000 + "." + version / 1000 % 1000 + "." + version % 1000;
+        return saved.program().dialect().toString();
     }
 
     @Override
@@ -83,8 +79,13 @@ final class LoadedModel implements Model {
             return gradients.run(inputs, options, deadline);
         }
         List<Signature.Output> wanted = signature.select(options.outputs());
-        List<Tensor> results = loaded.run(signature.bind(inputs), deadline);
+        List<Tensor> results = Profiler.run(loaded, signature.bind(inputs), deadline, options);
         return wanted.stream().map(output -> new NamedTensor(output.name(), results.get(output.position()))).toList();
+    }
+
+    @Override
+    public Inspector inspector() {
+        return inspector;
     }
 
     @Override

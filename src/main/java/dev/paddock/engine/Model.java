@@ -38,6 +38,9 @@ public interface Model extends AutoCloseable {
         return run(inputs, RunOptions.defaults());
     }
 
+    /** Looks inside this model and exports it, for as long as it is open. */
+    Inspector inspector();
+
     /** Runs once on made-up inputs, so that the first real run is not slow. Returns why it could not, if so. */
     Optional<String> warmUp();
 

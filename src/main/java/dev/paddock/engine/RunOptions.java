@@ -3,18 +3,21 @@ package dev.paddock.engine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How to run a model once. Immutable. */
 public final class RunOptions {
-    private static final RunOptions DEFAULTS = new RunOptions(List.of(), null);
+    private static final RunOptions DEFAULTS = new RunOptions(List.of(), null, null);
 
     private final List<String> outputs;
     private final @Nullable Duration timeout;
+    private final @Nullable Consumer<Profile> profileReceiver;
 
-    private RunOptions(List<String> outputs, @Nullable Duration timeout) {
+    private RunOptions(List<String> outputs, @Nullable Duration timeout, @Nullable Consumer<Profile> profileReceiver) {
         this.outputs = List.copyOf(outputs);
         this.timeout = timeout;
+        this.profileReceiver = profileReceiver;
     }
 
     /** All outputs, with no time limit. */
@@ -27,12 +30,17 @@ public final class RunOptions {
      * by {@code @GRAD} asks for its gradient.
      */
     public RunOptions withOutputs(List<String> names) {
-        return new RunOptions(names, timeout);
+        return new RunOptions(names, timeout, profileReceiver);
     }
 
     /** Stops the run with {@code DEADLINE_EXCEEDED} once this much time has passed since it began. */
     public RunOptions withTimeout(Duration limit) {
-        return new RunOptions(outputs, limit);
+        return new RunOptions(outputs, limit, profileReceiver);
+    }
+
+    /** Times each operator, and hands the result to {@code receiver} before a successful run returns. */
+    public RunOptions withProfile(Consumer<Profile> receiver) {
+        return new RunOptions(outputs, timeout, receiver);
     }
 
     public List<String> outputs() {
@@ -41,5 +49,10 @@ public final class RunOptions {
 
     public Optional<Duration> timeout() {
         return Optional.ofNullable(timeout);
+    }
+
+    @Nullable
+    Consumer<Profile> profileReceiver() {
+        return profileReceiver;
     }
 }

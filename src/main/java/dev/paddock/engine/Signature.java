@@ -50,7 +50,7 @@ final class Signature {
         }
     }
 
-    private static String lodName(String tensor, int level) {
+    static String lodName(String tensor, int level) {
         return level == 0 ? tensor + ".lod" : tensor + ".lod." + level;
     }
 

@@ -3,9 +3,7 @@ package dev.paddock.format;
 import dev.paddock.program.Parameter;
 import dev.paddock.program.Program;
 import java.io.BufferedOutputStream;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,20 +70,10 @@ record Exporter(SourceFile programFile, Program loaded, Map<String, StoredTensor
     }
 
     private static void write(List<StoredTensor> parameters, Path file) throws IOException {
-        byte[] buffer = new byte[BUFFER_BYTES];
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), BUFFER_BYTES)) {
             for (StoredTensor tensor : parameters) {
                 TensorRecords.writeHeader(tensor.dtype(), tensor.dims(), out);
-                try (InputStream in = tensor.bytes().open()) {
-                    for (long left = StoredTensor.byteCount(tensor.dtype(), tensor.dims()); left > 0; ) {
-                        int count = in.read(buffer, 0, (int) Math.min(left, buffer.length));
-                        if (count < 0) {
-                            throw Refusals.unreadable(tensor.file().name(), new EOFException());
-                        }
-                        out.write(buffer, 0, count);
-                        left -= count;
-                    }
-                }
+                tensor.copyTo(out);
             }
         }
     }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -103,6 +104,18 @@ public final class SavedModel implements AutoCloseable {
     /** The program as it was saved. A parameter that a checkpoint lacks is refused only when its data is read. */
     public Program program() {
         return program;
+    }
+
+    /** The program's parameters that the files hold, by name, in the program's order. */
+    public Map<String, StoredParameter> parameters() {
+        Map<String, StoredParameter> held = new LinkedHashMap<>();
+        for (Parameter parameter : program.parameters()) {
+            StoredTensor tensor = tensors.get(parameter.name());
+            if (tensor != null) {
+                held.put(parameter.name(), new StoredParameter(tensor));
+            }
+        }
+        return held;
     }
 
     /** A file such as {@code inference.yml}, whatever its case: the one beside the program, or else the nearest. */

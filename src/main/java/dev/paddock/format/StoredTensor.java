@@ -5,8 +5,10 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import dev.paddock.tensor.TensorBytes;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.List;
@@ -18,6 +20,8 @@ import java.util.stream.LongStream;
  * @param bytes opens a stream that starts with its elements, row-major and little-endian
  */
 record StoredTensor(SourceFile file, DType dtype, List<Long> dims, Opener bytes) {
+    private static final int BUFFER_BYTES = 1 << 16;
+
     interface Opener {
         InputStream open() throws IOException;
     }
@@ -58,11 +62,30 @@ record StoredTensor(SourceFile file, DType dtype, List<Long> dims, Opener bytes)
         int[] shape = (dtype.isComplex() ? LongStream.concat(sizes, LongStream.of(2)) : sizes)
                 .mapToInt(Math::toIntExact)
                 .toArray();
-        DType real = dtype == DType.COMPLEX64 ? DType.FLOAT32 : dtype == DType.COMPLEX128 ? DType.FLOAT64 : dtype;
         try (InputStream in = bytes.open()) {
-            return TensorBytes.read(in, real, shape);
+            return TensorBytes.read(in, realType(), shape);
         } catch (IOException e) {
             throw Refusals.unreadable(file.name(), e);
+        }
+    }
+
+    DType realType() {
+        return dtype == DType.COMPLEX64 ? DType.FLOAT32 : dtype == DType.COMPLEX128 ? DType.FLOAT64 : dtype;
+    }
+
+    /** Writes the elements' bytes as they are. */
+    void copyTo(OutputStream out) throws IOException {
+        long left = byteCount(dtype, dims);
+        byte[] buffer = new byte[(int) Math.min(left, BUFFER_BYTES)];
+        try (InputStream in = bytes.open()) {
+            while (left > 0) {
+                int count = in.read(buffer, 0, (int) Math.min(left, buffer.length));
+                if (count < 0) {
+                    throw Refusals.unreadable(file.name(), new EOFException());
+                }
+                out.write(buffer, 0, count);
+                left -= count;
+            }
         }
     }
 

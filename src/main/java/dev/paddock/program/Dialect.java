@@ -14,4 +14,13 @@ public record Dialect(Format format, long version) {
     public boolean isPir() {
         return format == Format.PIR;
     }
+
+    /** Such as {@code PIR 4} or {@code ProgramDesc 2.4.2}. */
+    @Override
+    public String toString() {
+        if (isPir()) {
+            return "PIR " + version;
+        }
+        return version == 0 ? "ProgramDesc" : "ProgramDesc %s.%s.%s".formatted(version / 1_000_000, version / 1000 % 1000, version % 1000);
+    }
 }

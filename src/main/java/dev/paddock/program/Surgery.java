@@ -41,6 +41,16 @@ public final class Surgery {
         return pruned;
     }
 
+    /** The values that a setting can name. */
+    public static Set<Variable> namedValues(Program program) {
+        return new ValueNames(program).all();
+    }
+
+    /** Whether freezing changes it. */
+    public static boolean isTraining(Operation operation) {
+        return !operation.attributes().getOrDefault(IS_TEST, true).equals(true);
+    }
+
     private static List<Port> ports(Map<String, String> setting, Function<String, Variable> finder) {
         return setting.entrySet().stream()
                 .map(entry -> new Port(entry.getKey(), finder.apply(entry.getValue())))

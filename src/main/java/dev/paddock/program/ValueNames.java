@@ -5,6 +5,8 @@ import dev.paddock.error.PaddockException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Finds the value that a setting names. A variable that is written several times means its last value, so that the two
@@ -33,6 +35,11 @@ final class ValueNames {
 
     Variable output(String reference) {
         return find(fetches, reference, "outputs");
+    }
+
+    /** Those that their own name finds. */
+    Set<Variable> all() {
+        return values.values().stream().filter(value -> value.equals(values.get(value.name()))).collect(Collectors.toSet());
     }
 
     private void add(Variable variable) {

@@ -1,5 +1,6 @@
 package dev.paddock.scheduler;
 
+import dev.paddock.engine.Inspector;
 import dev.paddock.engine.Model;
 import dev.paddock.engine.NamedTensor;
 import dev.paddock.engine.RunOptions;
@@ -74,6 +75,11 @@ public final class FakeModel implements Model {
         }
         return (options.outputs().isEmpty() ? inputs.keySet() : options.outputs())
                 .stream().map(name -> new NamedTensor(name, inputs.get(name))).toList();
+    }
+
+    @Override
+    public Inspector inspector() {
+        throw new UnsupportedOperationException("A fake model has no program.");
     }
 
     @Override

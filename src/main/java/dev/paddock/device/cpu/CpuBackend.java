@@ -10,6 +10,7 @@ import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs graphs on this machine's cores. */
@@ -43,11 +44,18 @@ public final class CpuBackend implements Backend {
     @Override
     public Executable compile(Graph graph) {
         Plan plan = plan(graph);
-        return (inputs, deadline) -> run(plan, inputs, deadline, null);
+        return (inputs, deadline, listener) -> listener == null
+                ? run(plan, inputs, deadline, null)
+                : Plan.timed(listener, timer -> run(plan, inputs, deadline, timer));
+    }
+
+    @Override
+    public Graph optimize(Graph graph, BiConsumer<String, Graph> afterPass) {
+        return mode == Mode.REFERENCE ? graph : Passes.optimize(graph, Chain::supports, VectorKernels::isHead, afterPass);
     }
 
     Plan plan(Graph graph) {
-        return new Planner(this).plan(mode == Mode.REFERENCE ? graph : Passes.optimize(graph, Chain::supports, VectorKernels::isHead));
+        return new Planner(this).plan(optimize(graph, (pass, result) -> {}));
     }
 
     Prepared prepare(Node node) {

@@ -1,20 +1,47 @@
 package dev.paddock.device.cpu;
 
+import dev.paddock.device.StepListener;
 import dev.paddock.graph.OperandException;
 import dev.paddock.program.Origin;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A graph as a list of steps over numbered slots. The first slots are the inputs. */
 final class Plan {
     /** {@code lastReads} are the input slots that no later step reads, and {@code unread} the outputs that none does. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Step(Action action, Origin origin, String label, int[] inputs, int[] outputs, int[] lastReads, int[] unread) {}
+    record Step(Action action, List<Origin> origins, String label, int[] inputs, int[] outputs, int[] lastReads, int[] unread) {
+        Origin origin() {
+            return origins.get(0);
+        }
+    }
 
     /** Told how long each step took. */
     interface Listener {
         void ran(Step step, Object[] outputs, long nanos);
     }
+
+    /** Charges each step the time since the last one ended, so that a loop is not charged for its body again. */
+    private static final class Laps implements Listener {
+        private final StepListener listener;
+        private boolean begun;
+        private long lastEnd;
+
+        Laps(StepListener listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        public void ran(Step step, Object[] outputs, long nanos) {
+            listener.ran(step.origins(), begun ? System.nanoTime() - lastEnd : nanos);
+            begun = true;
+            lastEnd = System.nanoTime();
+        }
+    }
+
+    /** The listener of the plans that branches and loops run on this thread. */
+    private static final ThreadLocal<Listener> NESTED = new ThreadLocal<>();
 
     private final Object[] constants;
     private final Step[] steps;
@@ -29,9 +56,20 @@ final class Plan {
         this.outputs = outputs;
     }
 
+    /** Gives {@code run} a listener for its outermost plan, which hears the nested ones too. */
+    static <T> T timed(StepListener listener, Function<Listener, T> run) {
+        Listener laps = new Laps(listener);
+        NESTED.set(laps);
+        try {
+            return run.apply(laps);
+        } finally {
+            NESTED.remove();
+        }
+    }
+
     /** Takes over one hold on each input, and gives the caller one on each output. */
     Object[] run(Workspace workspace, Object[] inputs) {
-        return run(workspace, inputs, null);
+        return run(workspace, inputs, NESTED.get());
     }
 
     Object[] run(Workspace workspace, Object[] inputs, @Nullable Listener listener) {

@@ -7,6 +7,7 @@ import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.Value;
+import dev.paddock.passes.Passes;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,7 +47,7 @@ final class Planner {
             List<Value> unread = node.outputs().stream().filter(value -> !readLater.contains(value)).toList();
             List<Value> lastReads = inputs.stream().filter(value -> !value.isConstant() && !readLater.contains(value)).toList();
             readLater.addAll(inputs);
-            steps.add(new Plan.Step(choices.get(i).action(), node.origin(), node.op().toString(), number.apply(inputs),
+            steps.add(new Plan.Step(choices.get(i).action(), Passes.origins(node), node.op().toString(), number.apply(inputs),
                     number.apply(node.outputs()), number.apply(lastReads), number.apply(unread)));
         }
         Collections.reverse(steps);

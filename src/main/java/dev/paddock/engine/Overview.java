@@ -1,0 +1,18 @@
+package dev.paddock.engine;
+
+import java.util.List;
+
+/**
+ * What some files hold.
+ *
+ * @param format as {@link Model#format} gives it
+ * @param likelyOutputs guesses for a program that fetches nothing, such as a training checkpoint; the best is first
+ * @param missingOperators those that the outputs need and Paddock lacks; with no outputs, all that it lacks
+ * @param graph the program as saved, with its feeds, its fetches and every value
+ */
+public record Overview(String format, List<String> likelyOutputs, List<String> missingOperators, ProgramGraph graph) {
+    public Overview {
+        likelyOutputs = List.copyOf(likelyOutputs);
+        missingOperators = List.copyOf(missingOperators);
+    }
+}
