@@ -52,10 +52,13 @@ final class InferRoute extends HttpFilter {
 
     private void infer(String model, @Nullable String version, HttpServletRequest request, HttpServletResponse reply)
             throws IOException {
-        InferenceService.Answer<RestRequest> answer = inference.infer(model, version, expected -> {
+        ReplyEncoder.send(inference.infer(model, version, decoderOf(request, limits)), reply);
+    }
+
+    static InferenceService.Decoder<RestRequest> decoderOf(HttpServletRequest request, ApiLimits limits) {
+        return expected -> {
             RequestBody body = RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size");
             return RequestDecoder.decode(body, request.getHeader(JSON_LENGTH), expected);
-        });
-        ReplyEncoder.send(answer, reply);
+        };
     }
 }

@@ -1,5 +1,8 @@
 package dev.paddock.api;
 
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import tools.jackson.core.StreamReadFeature;
@@ -26,6 +29,19 @@ final class Json {
 
     static ObjectNode object() {
         return MAPPER.createObjectNode();
+    }
+
+    /** For numbers, strings, and lists and maps of those. */
+    static JsonNode tree(Object plain) {
+        return MAPPER.valueToTree(plain);
+    }
+
+    static <T> List<ObjectNode> each(List<T> items, Function<T, ObjectNode> describe) {
+        return items.stream().map(describe).toList();
+    }
+
+    static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     static ResponseEntity<byte[]> ok(JsonNode body) {

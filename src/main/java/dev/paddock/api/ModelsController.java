@@ -1,5 +1,6 @@
 package dev.paddock.api;
 
+import dev.paddock.engine.Settings;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.inference.ModelRegistry;
@@ -18,7 +19,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Uploading, listing, describing and deleting models. */
+/** Uploading, deriving, promoting, listing, describing and deleting models. */
 @RestController
 @RequestMapping("/api/models")
 final class ModelsController {
@@ -33,10 +34,19 @@ final class ModelsController {
     @PostMapping("/{name}/versions")
     ResponseEntity<byte[]> upload(@PathVariable String name, HttpServletRequest request) throws IOException {
         boolean staged = isStaged(request.getQueryString());
-        ServedVersion version = registry.add(name, staged, new MultipartUpload(request, limits));
-        URI location = URI.create("%s/api/models/%s/versions/%s"
-                .formatted(request.getContextPath(), name, version.stored().number()));
-        return Json.reply(ResponseEntity.created(location), Descriptions.version(version));
+        return created(registry.add(name, staged, new MultipartUpload(request, limits)), request);
+    }
+
+    @PostMapping("/{name}/versions/{version}/derive")
+    ResponseEntity<byte[]> derive(@PathVariable String name, @PathVariable String version, HttpServletRequest request) throws IOException {
+        String target = new Query(request, "model").text("model").orElse(name);
+        Settings settings = MultipartUpload.readSettings(RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size"));
+        return created(registry.derive(name, version, target, settings), request);
+    }
+
+    @PostMapping("/{name}/versions/{version}/promote")
+    ResponseEntity<byte[]> promote(@PathVariable String name, @PathVariable String version) {
+        return Json.ok(Descriptions.version(registry.promote(name, version)));
     }
 
     @GetMapping
@@ -67,6 +77,12 @@ final class ModelsController {
     ResponseEntity<Void> deleteVersion(@PathVariable String name, @PathVariable String version) {
         registry.deleteVersion(name, version);
         return ResponseEntity.noContent().build();
+    }
+
+    private static ResponseEntity<byte[]> created(ServedVersion version, HttpServletRequest request) {
+        URI location = URI.create("%s/api/models/%s/versions/%s"
+                .formatted(request.getContextPath(), version.stored().model(), version.stored().number()));
+        return Json.reply(ResponseEntity.created(location), Descriptions.version(version));
     }
 
     /** Strict, since a misspelt {@code stage} would otherwise give a version live traffic. */

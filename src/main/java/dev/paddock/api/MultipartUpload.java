@@ -106,11 +106,11 @@ record MultipartUpload(HttpServletRequest request, ApiLimits limits) implements 
         return StringUtils.hasText(name) ? Printable.line(name) : "file " + position;
     }
 
-    private static Settings readSettings(InputStream part) throws IOException {
+    static Settings readSettings(InputStream part) throws IOException {
         byte[] json = part.readNBytes(SETTINGS_BYTES + 1);
         if (json.length > SETTINGS_BYTES) {
             throw new PaddockException(
-                    ErrorCode.TOO_LARGE, "The part 'settings' is over %s bytes.".formatted(SETTINGS_BYTES), HOW);
+                    ErrorCode.TOO_LARGE, "The 'settings' are over %s bytes.".formatted(SETTINGS_BYTES), "Send only JSON as settings.");
         }
         return SettingsJson.parse(json);
     }

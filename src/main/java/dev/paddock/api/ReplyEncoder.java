@@ -61,7 +61,7 @@ final class ReplyEncoder {
         }
     }
 
-    private static void writeOutput(NamedTensor output, boolean binary, JsonGenerator json) {
+    static void writeOutput(NamedTensor output, boolean binary, JsonGenerator json) {
         Tensor tensor = output.tensor();
         json.writeStartObject();
         json.writeStringProperty("name", output.name());

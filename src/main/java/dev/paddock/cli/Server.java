@@ -4,9 +4,11 @@ import dev.paddock.api.ApiConfiguration;
 import dev.paddock.api.ApiLimits;
 import dev.paddock.engine.Engine;
 import dev.paddock.inference.InferenceService;
+import dev.paddock.inference.InspectionService;
 import dev.paddock.inference.ModelLoader;
 import dev.paddock.inference.ModelRegistry;
 import dev.paddock.inference.Startup;
+import dev.paddock.inference.Trials;
 import dev.paddock.metrics.SchedulerMeters;
 import dev.paddock.metrics.VersionMeters;
 import dev.paddock.repository.DataFolder;
@@ -73,6 +75,16 @@ public final class Server {
     @Bean
     InferenceService inference(ModelRegistry registry, DeviceScheduler scheduler, ServerSettings settings) {
         return new InferenceService(registry, scheduler, settings.limits().timeout());
+    }
+
+    @Bean
+    Trials trials(ModelRegistry registry, InferenceService inference) {
+        return new Trials(registry, inference);
+    }
+
+    @Bean
+    InspectionService inspection(ModelRegistry registry, ModelRepository repository, Engine engine, ServerSettings settings) {
+        return new InspectionService(registry, repository, engine, settings.limits().timeout());
     }
 
     @Bean

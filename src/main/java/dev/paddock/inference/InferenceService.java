@@ -10,9 +10,13 @@ import dev.paddock.repository.StoredVersion;
 import dev.paddock.scheduler.Deadline;
 import dev.paddock.scheduler.DeviceScheduler;
 import dev.paddock.scheduler.Job;
+import dev.paddock.scheduler.RunListener;
+import dev.paddock.tensor.Tensor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a request: leases the version, has the transport decode, checks, queues and waits. */
@@ -34,9 +38,9 @@ public final class InferenceService {
         try (ServedVersion.Lease lease = registry.lease(model, version)) {
             VersionState.Ready ready = lease.version().requireReady();
             try {
-                scheduler.refuseIfFull();
-                R request = decode(decoder, ready.loaded().model());
-                List<NamedTensor> outputs = run(lease, ready, request);
+                R request = admit(decoder, ready.loaded().model().inputs());
+                RunOptions options = RunOptions.defaults().withOutputs(request.outputNames());
+                List<NamedTensor> outputs = run(lease, request.inputs(), options, request.timeout(), ready.listener());
                 ready.listener().answered(System.nanoTime() - start);
                 return new Answer<>(lease.version().stored(), request, outputs);
             } catch (IOException | RuntimeException failure) {
@@ -46,20 +50,18 @@ public final class InferenceService {
         }
     }
 
-    private List<NamedTensor> run(ServedVersion.Lease lease, VersionState.Ready ready, InferRequest request) {
-        Model model = ready.loaded().model();
-        RunOptions options = RunOptions.defaults().withOutputs(request.outputNames());
-        model.check(request.inputs(), options);
-        Duration allowed = request.timeout()
-                .filter(asked -> asked.compareTo(timeLimit) < 0)
-                .orElse(timeLimit);
-        return scheduler.run(new Job(
-                model, request.inputs(), options, Deadline.after(allowed), ready.listener(), lease.share()::close));
+    List<NamedTensor> run(ServedVersion.Lease lease, Map<String, Tensor> inputs, RunOptions options, Optional<Duration> timeout, RunListener listener) {
+        Model model = lease.version().requireReady().loaded().model();
+        model.check(inputs, options);
+        Duration allowed = timeout.filter(asked -> asked.compareTo(timeLimit) < 0).orElse(timeLimit);
+        return scheduler.run(new Job(model, inputs, options, Deadline.after(allowed), listener, lease.share()::close));
     }
 
-    private static <R extends InferRequest> R decode(Decoder<R> decoder, Model model) throws IOException {
+    /** Decodes a request, unless the queue is full. */
+    <R extends InferRequest> R admit(Decoder<R> decoder, List<TensorSpec> expected) throws IOException {
+        scheduler.refuseIfFull();
         try {
-            return decoder.decode(model.inputs());
+            return decoder.decode(expected);
         } catch (OutOfMemoryError exhausted) {
             throw new PaddockException(
                     ErrorCode.OVERLOADED,

@@ -66,6 +66,30 @@ public final class ModelRegistry implements AutoCloseable {
         return add(model, staged, false, upload);
     }
 
+    /** Adds a staged version to {@code target} that has the files of a stored one, and other settings. */
+    public ServedVersion derive(String model, String number, String target, Settings settings) throws IOException {
+        try (ServedVersion.Lease source = lease(model, number)) {
+            return add(target, true, files -> {
+                files.share(source.version().files());
+                return settings;
+            });
+        }
+    }
+
+    /** Makes a version the default. That is the newest which is not staged, so any newer ones become staged. */
+    public synchronized ServedVersion promote(String name, String number) {
+        ServedModel model = model(name);
+        ServedVersion version = model.select(number);
+        version.requireReady();
+        repository.promote(version.stored());
+        // Oldest first, so that a request meanwhile finds the old default or the new, and none between.
+        model.versions().stream()
+                .dropWhile(older -> !older.equals(version))
+                .forEach(each -> each.setStaged(!each.equals(version)));
+        LOG.info("Promoted {}", version);
+        return version;
+    }
+
     /** Requests under way finish first, and only then are the model's weights and files freed. */
     public synchronized void deleteModel(String name) {
         ServedModel model = model(name);

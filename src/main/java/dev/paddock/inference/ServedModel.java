@@ -66,7 +66,7 @@ public record ServedModel(String name, List<ServedVersion> versions) {
                 : new PaddockException(
                         ErrorCode.NOT_FOUND,
                         "Model '%s' has only staged versions.".formatted(name),
-                        "Ask for one of %s by its number, or upload one that is not staged.".formatted(numbers()));
+                        "Ask for one of %s by its number, or promote one.".formatted(numbers()));
     }
 
     private List<Integer> numbers() {

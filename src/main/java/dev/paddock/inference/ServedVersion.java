@@ -14,10 +14,10 @@ import org.slf4j.LoggerFactory;
 public final class ServedVersion {
     private static final Logger LOG = LoggerFactory.getLogger(ServedVersion.class);
 
-    private final StoredVersion stored;
     private final FileClaim files;
     private final AtomicBoolean retired = new AtomicBoolean();
     private final AtomicInteger holders = new AtomicInteger(1); // The registry's own hold. Zero is final.
+    private volatile StoredVersion stored;
     private volatile VersionState state = new VersionState.Loading();
 
     ServedVersion(StoredVersion stored, FileClaim files) {
@@ -61,6 +61,10 @@ public final class ServedVersion {
 
     void become(VersionState next) {
         state = next;
+    }
+
+    void setStaged(boolean staged) {
+        stored = stored.withStaged(staged);
     }
 
     boolean isRetired() {

@@ -26,6 +26,15 @@ public final class FileClaim implements AutoCloseable {
         files.add(store.put(name, content));
     }
 
+    /** Claims another's files too, with no copy made. */
+    public void share(FileClaim other) {
+        List<StoredFile> shared = other.files();
+        synchronized (this) {
+            shared.forEach(store::claim);
+            files.addAll(shared);
+        }
+    }
+
     public synchronized List<StoredFile> files() {
         return List.copyOf(files);
     }

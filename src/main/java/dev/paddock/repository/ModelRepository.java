@@ -89,6 +89,15 @@ public final class ModelRepository implements AutoCloseable {
         });
     }
 
+    /** Leaves the version the newest of its model that is not staged. */
+    public void promote(StoredVersion version) {
+        database.commit(() -> database.sql("""
+                        UPDATE model_version SET staged = (version_number > ?)
+                        WHERE model_name = ? AND version_number >= ?""")
+                .params(version.number(), version.model(), version.number())
+                .update());
+    }
+
     public void deleteModel(String name) {
         database.commit(() ->
                 database.sql("DELETE FROM model WHERE name = ?").param(name).update());

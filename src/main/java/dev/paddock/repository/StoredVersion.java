@@ -16,4 +16,8 @@ public record StoredVersion(
     public StoredVersion {
         files = List.copyOf(files);
     }
+
+    public StoredVersion withStaged(boolean now) {
+        return new StoredVersion(id, model, number, settings, now, created, files);
+    }
 }

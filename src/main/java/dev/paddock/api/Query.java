@@ -1,0 +1,79 @@
+package dev.paddock.api;
+
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.program.Names;
+import jakarta.servlet.http.HttpServletRequest;
+import java.math.BigDecimal;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A request's query, in which a misspelt key is refused. The servlet API's parameters will not do: to find them, it
+ * consumes a body that curl has labelled as a form.
+ */
+final class Query {
+    private final Map<String, String> values = new HashMap<>();
+
+    Query(HttpServletRequest request, String... keys) {
+        String query = request.getQueryString();
+        for (String pair : query == null || query.isEmpty() ? new String[0] : query.split("&", -1)) {
+            String[] sides = pair.split("=", 2);
+            String key = decode(sides[0]);
+            if (!List.of(keys).contains(key)) {
+                throw refusal("This route has no query parameter '%s'.".formatted(key),
+                        keys.length == 0 ? "Send no query." : "Use only %s.".formatted(Names.list(List.of(keys))));
+            }
+            if (values.put(key, sides.length > 1 ? decode(sides[1]) : "") != null) {
+                throw refusal("The query gives '%s' twice.".formatted(key), "Give it once.");
+            }
+        }
+    }
+
+    Optional<String> text(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    String required(String key) {
+        return text(key).orElseThrow(() -> refusal("The query has no '%s'.".formatted(key), "Add ?%s=..., percent-encoded.".formatted(key)));
+    }
+
+    double number(String key, double otherwise) {
+        try {
+            return text(key).map(text -> new BigDecimal(text).doubleValue()).orElse(otherwise);
+        } catch (NumberFormatException notANumber) {
+            throw cannotBe(key, "Give a number, such as 1e-5.");
+        }
+    }
+
+    /** One of the choices, spelt in lower case. */
+    <T> T choice(String key, List<T> choices, T otherwise) {
+        List<String> spellings = choices.stream().map(choice -> choice.toString().toLowerCase(Locale.ROOT)).toList();
+        int position = text(key).map(spellings::indexOf).orElse(choices.indexOf(otherwise));
+        if (position < 0) {
+            throw cannotBe(key, "Use one of %s.".formatted(Names.list(spellings)));
+        }
+        return choices.get(position);
+    }
+
+    private PaddockException cannotBe(String key, String remedy) {
+        return refusal("The query's '%s' cannot be '%s'.".formatted(key, values.get(key)), remedy);
+    }
+
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(text, StandardCharsets.UTF_8);
+        } catch (IllegalArgumentException malformed) {
+            throw refusal("'%s' in the query is not percent-encoded.".formatted(text), "Write a percent sign as %25.");
+        }
+    }
+
+    private static PaddockException refusal(String detail, String remedy) {
+        return new PaddockException(ErrorCode.BAD_REQUEST, detail, remedy);
+    }
+}
