@@ -22,7 +22,7 @@ final class ControlRules {
     }
 
     private static void branch(ControlOps.If op, Step step) {
-        requireReplayable(op.bodies(), step);
+        op.bodies().forEach(ControlRules::requireNoDraws);
         List<Value> gradients = step.builder().branch(step.x(),
                 () -> side(step, op.ifTrue(), 1),
                 () -> side(step, op.ifFalse(), 1 + op.ifTrue().inputs().size()));
@@ -48,14 +48,7 @@ final class ControlRules {
         }
     }
 
-    /** Refuses bodies that would not compute the same again, and gradients that would go into a tensor array. */
-    static void requireReplayable(List<Graph> bodies, Step step) {
-        if (step.wanted().stream().anyMatch(operand -> step.operand(operand).type().isArray())) {
-            throw Rules.noGradient(step.origin(), " for a tensor array");
-        }
-        bodies.forEach(ControlRules::requireNoDraws);
-    }
-
+    /** Refuses a body that would not compute the same again. */
     static void requireNoDraws(Graph body) {
         for (Node node : body.nodes()) {
             if (node.op() instanceof RandomOps.Draw || node.op() instanceof LossOps.SampleClasses) {

@@ -31,11 +31,10 @@ final class DeferredGradient implements ControlOps.Specializer {
 
     /** Gives the gradients of a step whose operator is whatever {@code forward} makes for its operands. */
     static void of(ControlOps.Specializer forward, Step step) {
-        ControlRules.requireReplayable(List.of(), step);
         List<Value> operands = new ArrayList<>(step.operands());
         DeferredGradient gradient = new DeferredGradient(forward, operands.size(), step.wanted(), step.seeded());
         step.seeded().forEach(result -> operands.add(step.cotangent(result)));
-        List<Type> types = step.wanted().stream().map(operand -> step.operand(operand).type()).toList();
+        List<Type> types = step.wanted().stream().map(operand -> Tape.cotangentType(step.operand(operand).type())).toList();
         ControlRules.giveAll(step, step.builder().applyAll(new ControlOps.Deferred(gradient, types), operands));
     }
 
@@ -62,7 +61,7 @@ final class DeferredGradient implements ControlOps.Specializer {
         ControlRules.requireNoDraws(graph);
         Builder builder = new Builder(Kernels::evaluate);
         Tape tape = Tape.of(builder, graph);
-        seeded.forEach(result -> tape.seedOutput(result, builder.input(tape.outputs().get(result).type().withoutContents())));
+        seeded.forEach(result -> tape.seedOutput(result, builder.input(Tape.cotangentType(tape.outputs().get(result).type()))));
         tape.backward(wanted);
         return new ControlOps.Specialized(specialized.key(), builder.finish(wanted.stream().map(tape::gradient).toList()));
     }

@@ -18,11 +18,10 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The gradient of a loop is two loops. One runs the body again and records, for each pass, those of its carried values
- * that the gradient reads. The other goes back through the passes, carrying their cotangents and the totals for the
+ * The gradient of a loop is two loops. One runs the body again and records, for each pass, what the gradient
+ * reads of it. The other goes back through the passes, carrying their cotangents and the totals for the
  * fixed operands. Positions are those of the body's inputs; the loop's operands have the condition before them.
  */
 final class LoopGradient {
@@ -46,14 +45,9 @@ final class LoopGradient {
     }
 
     void give() {
-        ControlRules.requireReplayable(List.of(body), step);
-        Graph pass = backwardPass(varyingInputs());
-        Set<Value> read = pass.useCounts().keySet();
-        List<Integer> recorded = IntStream.range(0, carried).filter(input -> read.contains(pass.inputs().get(input))).boxed().toList();
-        if (recorded.stream().anyMatch(input -> operands.get(input).type().isArray())) {
-            throw Rules.noGradient(step.origin(), " while it carries a tensor array");
-        }
-        Iterator<Value> gradients = goBack(pass, recorded, record(recorded)).iterator();
+        ControlRules.requireNoDraws(body);
+        Replay replay = Replay.of(backwardPass(varyingInputs()), carried, operands.size(), step.origin());
+        Iterator<Value> gradients = goBack(replay.back(), record(replay.recording())).iterator();
         for (int input : Stream.concat(live.stream(), fixed.stream()).toList()) {
             Value gradient = gradients.next();
             step.give(input + 1, () -> gradient);
@@ -83,11 +77,11 @@ final class LoopGradient {
             Tape tape = Tape.of(inner, body);
             Map<Integer, Value> after = new HashMap<>();
             for (int value : live) {
-                Value cotangent = inner.input(body.outputs().get(value + 1).type().withoutContents());
+                Value cotangent = inner.input(Tape.cotangentType(body.outputs().get(value + 1).type()));
                 after.put(value, cotangent);
                 tape.seedOutput(value + 1, cotangent);
             }
-            fixed.forEach(input -> tape.seedInput(input, inner.input(body.inputs().get(input).type())));
+            fixed.forEach(input -> tape.seedInput(input, inner.input(Tape.cotangentType(body.inputs().get(input).type()))));
             tape.backward(varying);
             if (!live.addAll(varying.stream().filter(input -> input < carried && tape.reaches(input)).toList())) {
                 List<Value> before = new ArrayList<>();
@@ -104,17 +98,18 @@ final class LoopGradient {
     }
 
     /** The number of passes, then an array for each recorded value. */
-    private List<Value> record(List<Integer> recorded) {
+    private List<Value> record(Graph recording) {
         List<Value> initial = new ArrayList<>(operands.subList(0, carried));
         initial.add(builder.scalar(DType.INT64, 0));
-        recorded.forEach(input -> initial.add(builder.apply(new ArrayOps.Create(operands.get(input).dtype()))));
+        recording.outputs().forEach(value -> initial.add(builder.apply(new ArrayOps.Create(value.dtype()))));
         List<Value> last = builder.loop(step.x(), initial, state -> {
             Value count = state.get(carried);
-            List<Value> records = IntStream.range(0, recorded.size())
-                    .mapToObj(i -> state.get(carried + 1 + i).apply(new ArrayOps.Write(), count, state.get(recorded.get(i))))
-                    .toList();
             List<Value> arguments = new ArrayList<>(state.subList(0, carried));
             arguments.addAll(operands.subList(carried, operands.size()));
+            List<Value> entries = new Tape(builder, recording, arguments).outputs();
+            List<Value> records = IntStream.range(0, entries.size())
+                    .mapToObj(i -> state.get(carried + 1 + i).apply(new ArrayOps.Write(), count, entries.get(i)))
+                    .toList();
             List<Value> next = new ArrayList<>(new Tape(builder, body, arguments).outputs());
             next.add(count.add(1));
             next.addAll(records);
@@ -124,31 +119,21 @@ final class LoopGradient {
     }
 
     /** The gradients of the live values as they were before the loop, then those of the fixed ones. */
-    private List<Value> goBack(Graph pass, List<Integer> recorded, List<Value> records) {
+    private List<Value> goBack(Graph pass, List<Value> records) {
         Value passes = records.get(0);
         List<Value> initial = new ArrayList<>(List.of(passes));
         live.forEach(value -> initial.add(step.cotangent(value)));
         fixed.forEach(input -> initial.add(step.zeros(operands.get(input))));
         List<Value> first = builder.loop(passes.gt(0), initial, state -> {
             Value index = state.get(0).sub(1);
-            List<@Nullable Value> arguments = new ArrayList<>();
-            for (int input = 0; input < operands.size(); input++) {
-                int at = recorded.indexOf(input);
-                arguments.add(input >= carried ? operands.get(input) : at < 0 ? null : records.get(at + 1).apply(new ArrayOps.Read(false), index));
-            }
+            List<Value> arguments = new ArrayList<>();
+            records.stream().skip(1).forEach(array -> arguments.add(array.apply(new ArrayOps.Read(false), index)));
+            arguments.addAll(operands.subList(carried, operands.size()));
             arguments.addAll(state.subList(1, state.size()));
             List<Value> next = new ArrayList<>(List.of(index.gt(0), index));
-            next.addAll(new Tape(builder, pass, ranked(arguments, pass)).outputs());
+            next.addAll(new Tape(builder, pass, arguments).outputs());
             return next;
         });
         return first.subList(1, first.size());
-    }
-
-    private static List<@Nullable Value> ranked(List<@Nullable Value> arguments, Graph graph) {
-        List<@Nullable Value> ranked = new ArrayList<>();
-        for (Value argument : arguments) {
-            ranked.add(argument == null ? null : Step.rankedAs(graph.inputs().get(ranked.size()), argument));
-        }
-        return ranked;
     }
 }

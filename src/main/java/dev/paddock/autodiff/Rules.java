@@ -31,6 +31,8 @@ final class Rules {
         LinearRules.register(this);
         ImageRules.register(this);
         AlgebraRules.register(this);
+        SequenceRules.register(this);
+        ArrayRules.register(this);
         ControlRules.register(this);
     }
 

@@ -89,7 +89,7 @@ final class Step {
 
     /** Adds to an operand's gradient, if that is wanted. */
     void give(int operand, Supplier<Value> gradient) {
-        giveInto(operand, gradient, total -> total.add(rankedAs(total, gradient.get())));
+        giveInto(operand, gradient, total -> ArrayRules.sum(total, rankedAs(total, gradient.get())));
     }
 
     /** As {@link #give}, for a gradient in the result's shape, against which the operand was broadcast. */
@@ -118,7 +118,7 @@ final class Step {
     }
 
     Value zeros(Value like) {
-        return tape.filled(like, 0);
+        return tape.zeros(like);
     }
 
     Value shapeOf(Value value) {

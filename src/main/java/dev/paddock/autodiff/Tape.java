@@ -1,5 +1,6 @@
 package dev.paddock.autodiff;
 
+import dev.paddock.graph.ArrayOps;
 import dev.paddock.graph.Builder;
 import dev.paddock.graph.Dim;
 import dev.paddock.graph.Graph;
@@ -7,6 +8,7 @@ import dev.paddock.graph.Node;
 import dev.paddock.graph.NotStatic;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.OperandException;
+import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
 import dev.paddock.program.Origin;
 import dev.paddock.tensor.DType;
@@ -31,15 +33,12 @@ final class Tape {
     private final Map<Value, Value> copies = new HashMap<>();
     private final Map<Value, Value> cotangents = new HashMap<>();
 
-    /** An argument that nothing reads may be null. */
-    Tape(Builder builder, Graph graph, List<? extends @Nullable Value> arguments) {
+    Tape(Builder builder, Graph graph, List<Value> arguments) {
         this.builder = builder;
         this.graph = graph;
         for (int i = 0; i < arguments.size(); i++) {
-            Value argument = arguments.get(i);
-            if (argument != null) {
-                copies.put(graph.inputs().get(i), argument);
-            }
+            Value input = graph.inputs().get(i);
+            copies.put(input, Step.rankedAs(input, arguments.get(i)));
         }
         Origin outer = builder.origin();
         for (Node node : graph.nodes()) {
@@ -90,7 +89,7 @@ final class Tape {
     }
 
     private void seed(Value source, Value cotangent) {
-        cotangents.merge(source, Step.rankedAs(copyOf(source), cotangent), Value::add);
+        cotangents.merge(source, Step.rankedAs(copyOf(source), cotangent), ArrayRules::sum);
     }
 
     /** Carries the seeds back to the inputs at these positions. */
@@ -127,7 +126,7 @@ final class Tape {
 
     Value gradient(int input) {
         Value found = cotangentOf(graph.inputs().get(input));
-        return found == null ? filled(input(input), 0) : found;
+        return found == null ? zeros(input(input)) : found;
     }
 
     @Nullable Value cotangentOf(Value source) {
@@ -140,6 +139,15 @@ final class Tape {
 
     List<Value> copiesOf(List<Value> sources) {
         return sources.stream().map(this::copyOf).toList();
+    }
+
+    /** The type of a cotangent for a value of this type. */
+    static Type cotangentType(Type type) {
+        return type.isArray() ? Type.array(type.dtype()) : type;
+    }
+
+    Value zeros(Value like) {
+        return like.type().isArray() ? builder.apply(new ArrayOps.Create(like.dtype())) : filled(like, 0);
     }
 
     /** A tensor of the type and shape of {@code like}, whose elements are all {@code number}. */
