@@ -11,6 +11,7 @@ import java.util.List;
 /** Follows the candidates of a beam search back from their last steps. */
 final class BacktraceKernel {
     /** One step: where its candidates start among all, each source's prefixes, and each prefix's candidates. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Step(int first, int[] sources, int[] prefixes) {
         int parent(int candidate) {
             int prefix = 0;

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 /** Kernels that read channels-last images at given places. */
 final class RegionKernels {
     /** The pixels that one cell reads along an axis, and the weight of each. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Span(int[] pixels, double[] weights) {
         static Span mean(double from, double to, int size) {
             int[] pixels = IntStream.range((int) Math.max(0, from), (int) Math.min(to, size))

@@ -33,13 +33,15 @@ final class RetiredLowerings {
     /** Darknet's reorg layer. It moves channels into space, and only then calls the result deeper. */
     private static Value reorganize(OpContext op) {
         Value x = op.input("x").withRank(4);
-        long block = op.integer("blocksize", 2);
-        OperandException.require(block > 0, "blocksize is %s", block);
-        return x.reshape(x.size(0), block, block, x.size(1).div(block * block), x.sizes(2, 4))
+        int side = op.integer("blocksize", 2);
+        OperandException.require(side > 0, "blocksize is %s", side);
+        Value block = op.builder().scalar(DType.INT64, side);
+        Value area = block.mul(block);
+        return x.reshape(x.size(0), block, block, x.size(1).div(area), x.sizes(2, 4))
                 .transpose(0, 3, 4, 1, 5, 2)
                 .reshape(
                         x.size(0),
-                        x.size(1).mul(block * block),
+                        x.size(1).mul(area),
                         x.size(2).div(block),
                         x.size(3).div(block));
     }
