@@ -195,7 +195,7 @@ final class OpContext {
 
     /** An int64 vector, from a tensor, a list of tensors or an attribute. */
     Value vector(String name) {
-        return builder().vector(has(name) ? inputs(name) : longs(name));
+        return has(name) ? builder().vector(inputs(name)) : builder().vector(longs(name));
     }
 
     /** A number with no axes, from a tensor or an attribute. */
