@@ -33,7 +33,8 @@ public final class ElementOps {
             if (left == null || right == null || fn.isComparison()) {
                 return result;
             }
-            return result.withContents(IntStream.range(0, (int) result.elementCount().value())
+            return result.withContents(IntStream.range(
+                            0, (int) result.elementCount().value())
                     .mapToObj(i -> follow(left.get(i % left.size()), right.get(i % right.size())))
                     .toList());
         }
@@ -71,7 +72,8 @@ public final class ElementOps {
             Domain.ANY.check(result, "the result");
             List<Dim> contents = in.get(0).contents();
             boolean fits = contents != null
-                    && contents.stream().allMatch(dim -> dim.isKnown() ? dim.value() == (int) dim.value() : dim.isSize());
+                    && contents.stream()
+                            .allMatch(dim -> dim.isKnown() ? dim.value() == (int) dim.value() : dim.isSize());
             return fits ? result.withContents(contents) : result;
         }
     }

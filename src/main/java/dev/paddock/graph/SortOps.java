@@ -33,8 +33,15 @@ public final class SortOps {
             List<Dim> counts = in.get(1).elementCount().isKnown() ? in.get(1).integers() : List.of(Dim.anyInteger());
             require(counts.size() == 1, "k must be one number, but is %s", in.get(1));
             Dim k = counts.get(0);
-            require(!k.isKnown() || (k.isSize() && (!x.dim(axis).isKnown() || k.value() <= x.dim(axis).value())),
-                    "it cannot take %s elements from axis %s of %s", k, axis, x);
+            require(
+                    !k.isKnown()
+                            || (k.isSize()
+                                    && (!x.dim(axis).isKnown()
+                                            || k.value() <= x.dim(axis).value())),
+                    "it cannot take %s elements from axis %s of %s",
+                    k,
+                    axis,
+                    x);
             return x.withDim(axis, k.isSize() ? k : Dim.unknown()).withDType(DType.INT64);
         }
     }

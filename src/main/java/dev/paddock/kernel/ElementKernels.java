@@ -128,7 +128,8 @@ final class ElementKernels {
 
     private static void select(Call call) {
         Tensor out = call.blankOutput();
-        byte[] holds = (byte[]) Strided.broadcast(call, call.input(0), out.shape()).array();
+        byte[] holds =
+                (byte[]) Strided.broadcast(call, call.input(0), out.shape()).array();
         Tensor ifTrue = spread(call, 1, out);
         Tensor ifFalse = spread(call, 2, out);
         if (out.array() instanceof float[] floats) {
@@ -165,7 +166,8 @@ final class ElementKernels {
         }
         registers.addAll(inputs.subList(op.headInputs(), inputs.size()));
         for (Fused.Step step : op.steps()) {
-            registers.add(call.run(step.op(), step.registers().stream().map(registers::get).toArray(Tensor[]::new)));
+            registers.add(call.run(
+                    step.op(), step.registers().stream().map(registers::get).toArray(Tensor[]::new)));
         }
         call.setOutput(0, registers.get(registers.size() - 1));
     }

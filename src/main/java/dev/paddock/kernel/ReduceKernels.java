@@ -44,8 +44,10 @@ final class ReduceKernels {
         int length = x.size() / out.size();
         Reduction kind = op.reduction();
         boolean extreme = kind == Reduction.MAX || kind == Reduction.MIN;
-        OperandException.require(length > 0 || !extreme || x.dtype() == DType.BOOL, "an empty axis has no largest or smallest element");
-        OperandException.require(length > 0 || kind != Reduction.MEAN || x.dtype().isFloat(), "an empty axis of integers has no mean");
+        OperandException.require(
+                length > 0 || !extreme || x.dtype() == DType.BOOL, "an empty axis has no largest or smallest element");
+        OperandException.require(
+                length > 0 || kind != Reduction.MEAN || x.dtype().isFloat(), "an empty axis of integers has no mean");
         call.parallel(out.size(), length + 4L, (from, to) -> {
             for (int row = from; row < to; row++) {
                 if (x.dtype().isFloat()) {

@@ -51,7 +51,10 @@ final class ScalarMath {
             case SINH -> Math::sinh;
             case COSH -> Math::cosh;
             case ASINH -> x -> Math.abs(x) > HUGE ? Math.copySign(Math.log(Math.abs(x)) + LOG_2, x) : FastMath.asinh(x);
-            case ACOSH -> x -> x > HUGE ? Math.log(x) + LOG_2 : x < 1 ? Double.NaN : Math.log1p(x - 1 + Math.sqrt((x - 1) * (x + 1)));
+            case ACOSH ->
+                x -> x > HUGE
+                        ? Math.log(x) + LOG_2
+                        : x < 1 ? Double.NaN : Math.log1p(x - 1 + Math.sqrt((x - 1) * (x + 1)));
             case ATANH -> FastMath::atanh;
             case LOG2 -> ScalarMath::log2;
             case LOG10 -> Math::log10;

@@ -21,7 +21,9 @@ final class ScanKernels {
             Tensor out = call.blankOutput();
             eachLine(call, op.axis(), op.reverse(), x.dtype().isFloat() ? floats(op, x, out) : integers(op, x, out));
         });
-        table.add(ReduceOps.RunningExtreme.class, (op, call) -> eachLine(call, op.axis(), false, extremes(op, call.input(0), call.blankOutput())));
+        table.add(
+                ReduceOps.RunningExtreme.class,
+                (op, call) -> eachLine(call, op.axis(), false, extremes(op, call.input(0), call.blankOutput())));
     }
 
     private static void eachLine(Call call, int axis, boolean reverse, Line line) {
@@ -80,7 +82,9 @@ final class ScanKernels {
             for (int i = 0; i < length; i++) {
                 int holder = first + best * step;
                 int at = first + i * step;
-                boolean holds = ReduceKernels.isNan(x, holder) ? !ReduceKernels.isNan(x, at) : ReduceKernels.beats(x, holder, at, op.largest());
+                boolean holds = ReduceKernels.isNan(x, holder)
+                        ? !ReduceKernels.isNan(x, at)
+                        : ReduceKernels.beats(x, holder, at, op.largest());
                 best = holds ? best : i;
                 out.longs()[at] = best;
             }

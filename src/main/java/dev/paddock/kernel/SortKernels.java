@@ -56,7 +56,8 @@ final class SortKernels {
                 if (narrow && k > length / HEAP_RATIO) {
                     sortPacked(keys, first, length, out.longs(), row * k, k);
                 } else {
-                    Order order = (a, b) -> keys[first + a] < keys[first + b] || (keys[first + a] == keys[first + b] && a < b);
+                    Order order = (a, b) ->
+                            keys[first + a] < keys[first + b] || (keys[first + a] == keys[first + b] && a < b);
                     select(call, order, length, out.longs(), row * k, k);
                 }
             }

@@ -7,7 +7,8 @@ import org.hipparchus.special.Gamma;
 /** The gamma and Bessel families over all doubles, where Hipparchus lacks them or covers only positive arguments. */
 final class SpecialFunctions {
     /** The Bernoulli numbers B2, B4 and so on. */
-    private static final double[] BERNOULLI = {1 / 6.0, -1 / 30.0, 1 / 42.0, -1 / 30.0, 5 / 66.0, -691 / 2730.0, 7 / 6.0};
+    private static final double[] BERNOULLI = {1 / 6.0, -1 / 30.0, 1 / 42.0, -1 / 30.0, 5 / 66.0, -691 / 2730.0, 7 / 6.0
+    };
     /** From here on the asymptotic series are as exact as a double. */
     private static final int ASYMPTOTIC = 20;
 
@@ -20,7 +21,9 @@ final class SpecialFunctions {
         if (Double.isInfinite(x) || isPole(x)) {
             return Double.POSITIVE_INFINITY;
         }
-        return x < 0 ? Math.log(Math.PI / Math.abs(Math.sin(Math.PI * (x - Math.rint(x))))) - Gamma.logGamma(1 - x) : Gamma.logGamma(x);
+        return x < 0
+                ? Math.log(Math.PI / Math.abs(Math.sin(Math.PI * (x - Math.rint(x))))) - Gamma.logGamma(1 - x)
+                : Gamma.logGamma(x);
     }
 
     private static boolean isPole(double x) {

@@ -23,18 +23,31 @@ final class ArithmeticLowerings {
         binary(table, "remainder", Value::mod).legacy("elementwise_mod");
         binary(table, "maximum", Domain.WIDE_NUMBER, Value::max).legacy("elementwise_max");
         binary(table, "minimum", Domain.WIDE_NUMBER, Value::min).legacy("elementwise_min");
-        binary(table, "fmax", Domain.WIDE_NUMBER, (x, y) -> unlessNan(x, y).max(unlessNan(y, x))).legacy("elementwise_fmax");
-        binary(table, "fmin", Domain.WIDE_NUMBER, (x, y) -> unlessNan(x, y).min(unlessNan(y, x))).legacy("elementwise_fmin");
-        binary(table, "heaviside", Domain.WIDE_NUMBER, (x, y) -> x.eq(0).select(y, x.gt(0).cast(y.dtype()))).legacy("elementwise_heaviside");
-        binary(table, "elementwise_pow", Domain.WIDE_NUMBER, (x, y) -> x.map(BinaryFn.POW, y)).legacy();
-        binary(table, "atan2", Domain.NUMBER, (x, y) -> doubleUnlessFloat(x).map(BinaryFn.ATAN2, doubleUnlessFloat(y))).legacy("atan2 x=X1 y=X2");
+        binary(table, "fmax", Domain.WIDE_NUMBER, (x, y) -> unlessNan(x, y).max(unlessNan(y, x)))
+                .legacy("elementwise_fmax");
+        binary(table, "fmin", Domain.WIDE_NUMBER, (x, y) -> unlessNan(x, y).min(unlessNan(y, x)))
+                .legacy("elementwise_fmin");
+        binary(
+                        table,
+                        "heaviside",
+                        Domain.WIDE_NUMBER,
+                        (x, y) -> x.eq(0).select(y, x.gt(0).cast(y.dtype())))
+                .legacy("elementwise_heaviside");
+        binary(table, "elementwise_pow", Domain.WIDE_NUMBER, (x, y) -> x.map(BinaryFn.POW, y))
+                .legacy();
+        binary(table, "atan2", Domain.NUMBER, (x, y) -> doubleUnlessFloat(x).map(BinaryFn.ATAN2, doubleUnlessFloat(y)))
+                .legacy("atan2 x=X1 y=X2");
         binary(table, "copysign", ArithmeticLowerings::copySign).legacy();
         binary(table, "nextafter", (x, y) -> x.map(BinaryFn.NEXT_AFTER, y)).legacy();
         binary(table, "gammaincc", (x, y) -> x.map(BinaryFn.GAMMA_Q, y)).legacy();
         table.add("pow x", ArithmeticLowerings::pow).legacy("pow y=FactorTensor|factor");
-        table.add("cast x", op -> op.input("x").cast(op.dtype("dtype", DType.FLOAT32))).legacy("cast dtype=out_dtype");
+        table.add("cast x", op -> op.input("x").cast(op.dtype("dtype", DType.FLOAT32)))
+                .legacy("cast dtype=out_dtype");
         table.add("scale x scale", ArithmeticLowerings::scale).legacy("scale scale=ScaleTensor");
-        table.add("increment x", op -> op.input("x").add(op.scalar("value", op.input("x").dtype(), 1))).legacy("increment value=step");
+        table.add(
+                        "increment x",
+                        op -> op.input("x").add(op.scalar("value", op.input("x").dtype(), 1)))
+                .legacy("increment value=step");
         table.add("clip x min max", ArithmeticLowerings::clip).legacy();
         table.add("lerp x y weight", ArithmeticLowerings::lerp).legacy();
         table.add("add_n inputs", ArithmeticLowerings::addAll).legacy("sum inputs=X");
@@ -45,10 +58,12 @@ final class ArithmeticLowerings {
     }
 
     private static Lowerings.Row binary(Lowerings table, String name, Domain domain, BinaryOperator<Value> formula) {
-        return table.add(name + " x y", op -> binary(op, (x, y) -> {
-            domain.check(x.type(), "the operand");
-            return formula.apply(x, y);
-        }));
+        return table.add(
+                name + " x y",
+                op -> binary(op, (x, y) -> {
+                    domain.check(x.type(), "the operand");
+                    return formula.apply(x, y);
+                }));
     }
 
     /** The operand x, which must have one of the domain's types. */
@@ -67,7 +82,9 @@ final class ArithmeticLowerings {
         if (axis == -1 || x.rank() == y.rank()) {
             return formula.apply(x, y);
         }
-        return x.rank() > y.rank() ? formula.apply(x, aligned(y, axis, x.rank())) : formula.apply(aligned(x, axis, y.rank()), y);
+        return x.rank() > y.rank()
+                ? formula.apply(x, aligned(y, axis, x.rank()))
+                : formula.apply(aligned(x, axis, y.rank()), y);
     }
 
     /** Paddle 3 saves its promotions as casts. Earlier releases left some to the run. */
@@ -105,22 +122,33 @@ final class ArithmeticLowerings {
     }
 
     private static Value pow(OpContext op) {
-        Value x = operand(op, Domain.WIDE_NUMBER);
-        Value exponent = op.scalar("y", x.dtype(), 1);
+        Value x = withoutHalves(operand(op, Domain.WIDE_NUMBER));
+        return power(x, op.scalar("y", x.dtype(), 1)).cast(op.input("x").dtype());
+    }
+
+    private static Value power(Value x, Value exponent) {
         double known = exponent.isConstant() ? exponent.constant().getDouble(0) : Double.NaN;
         if (known == 1 || known == 2) {
             return known == 1 ? x : x.mul(x);
-        } else if (known == 3 && x.dtype().bytes() > 2) {
+        } else if (known == 3) {
             return x.mul(x).mul(x);
         }
         return x.map(BinaryFn.POW, exponent);
     }
 
     private static Value scale(OpContext op) {
-        Value x = op.input("x");
+        Value x = withoutHalves(op.input("x"));
         Value factor = op.scalar("scale", x.dtype(), 1);
         Value bias = op.scalar("bias", x.dtype(), 0);
-        return op.flag("bias_after_scale", true) ? x.mul(factor).add(bias) : x.add(bias).mul(factor);
+        Value scaled = op.flag("bias_after_scale", true)
+                ? x.mul(factor).add(bias)
+                : x.add(bias).mul(factor);
+        return scaled.cast(op.input("x").dtype());
+    }
+
+    /** A 16-bit float may be too coarse or too narrow for an operator's constants. */
+    private static Value withoutHalves(Value x) {
+        return x.dtype().isFloat() ? DTypes.widened(x) : x;
     }
 
     private static Value clip(OpContext op) {
@@ -137,7 +165,10 @@ final class ArithmeticLowerings {
         if (dtype != DType.INT32) {
             return op.scalar(name, dtype, fallback);
         }
-        return op.scalar(name, DType.INT64, fallback).max(Integer.MIN_VALUE).min(Integer.MAX_VALUE).cast(dtype);
+        return op.scalar(name, DType.INT64, fallback)
+                .max(Integer.MIN_VALUE)
+                .min(Integer.MAX_VALUE)
+                .cast(dtype);
     }
 
     private static Value lerp(OpContext op) {
@@ -148,18 +179,18 @@ final class ArithmeticLowerings {
     private static Value addAll(OpContext op) {
         List<Value> all = op.inputs("inputs");
         OperandException.require(!all.isEmpty(), "there is nothing to add");
-        List<Value> terms = all.stream().filter(term -> !term.type().elementCount().is(0)).toList();
+        List<Value> terms =
+                all.stream().filter(term -> !term.type().elementCount().is(0)).toList();
         if (terms.isEmpty()) {
             return all.get(0);
         }
         Value first = terms.get(0);
         Domain.WIDE_NUMBER.check(first.type(), "the operand");
-        DType wide = first.dtype().isFloat() ? DTypes.widened(first).dtype() : first.dtype();
-        Value sum = first.cast(wide);
+        Value sum = withoutHalves(first);
         for (Value term : terms.subList(1, terms.size())) {
             Domain.checkSame(first.type(), term.type());
             LogicLowerings.requireSameShape(first, term);
-            sum = sum.add(term.cast(wide));
+            sum = sum.add(withoutHalves(term));
         }
         return sum.cast(first.dtype());
     }

@@ -21,30 +21,48 @@ final class LogicLowerings {
 
     static void register(Lowerings table) {
         table.add("equal x y", op -> binary(op, (x, y) -> equal(op, x, y))).legacy();
-        table.add("not_equal x y", op -> binary(op, (x, y) -> isFuzzy(op, x) ? equal(op, x, y).not() : x.ne(y))).legacy();
+        table.add(
+                        "not_equal x y",
+                        op -> binary(
+                                op, (x, y) -> isFuzzy(op, x) ? equal(op, x, y).not() : x.ne(y)))
+                .legacy();
         binary(table, "less_than", Value::lt).legacy();
         binary(table, "less_equal", Value::le).legacy();
         binary(table, "greater_than", Value::gt).legacy();
         binary(table, "greater_equal", Value::ge).legacy();
         for (BinaryFn fn : List.of(BinaryFn.AND, BinaryFn.OR, BinaryFn.XOR)) {
             String name = fn.name().toLowerCase(Locale.ROOT);
-            binary(table, "logical_" + name, (x, y) -> x.cast(DType.BOOL).map(fn, y.cast(DType.BOOL))).legacy();
+            binary(table, "logical_" + name, (x, y) -> x.cast(DType.BOOL).map(fn, y.cast(DType.BOOL)))
+                    .legacy();
             binary(table, "bitwise_" + name, (x, y) -> x.map(fn, y)).legacy();
         }
         table.add("logical_not x", op -> op.input("x").cast(DType.BOOL).not()).legacy();
         table.add("bitwise_not x", op -> op.input("x").not()).legacy();
-        binary(table, "bitwise_left_shift", (x, y) -> x.map(BinaryFn.SHIFT_LEFT, y)).legacy();
+        binary(table, "bitwise_left_shift", (x, y) -> x.map(BinaryFn.SHIFT_LEFT, y))
+                .legacy();
         table.add("bitwise_right_shift x y", LogicLowerings::shiftRight).legacy();
         table.add("isnan x", op -> isNan(op.input("x"))).legacy("isnan_v2");
         table.add("isinf x", op -> isInfinite(op.input("x"))).legacy("isinf_v2");
         table.add("isfinite x", op -> isFinite(op.input("x"))).legacy("isfinite_v2");
-        table.old("any_nan x", op -> isNan(op.input("x")).reduceAll(Reduction.MAX).flatten()).legacy("isnan");
-        table.old("any_inf x", op -> isInfinite(op.input("x")).reduceAll(Reduction.MAX).flatten()).legacy("isinf");
-        table.old("all_finite x", op -> isFinite(op.input("x")).reduceAll(Reduction.MIN).flatten()).legacy("isfinite");
-        table.add("where condition x y", op -> binary(op, op.input("condition")::select)).legacy();
+        table.old(
+                        "any_nan x",
+                        op -> isNan(op.input("x")).reduceAll(Reduction.MAX).flatten())
+                .legacy("isnan");
+        table.old(
+                        "any_inf x",
+                        op -> isInfinite(op.input("x")).reduceAll(Reduction.MAX).flatten())
+                .legacy("isinf");
+        table.old(
+                        "all_finite x",
+                        op -> isFinite(op.input("x")).reduceAll(Reduction.MIN).flatten())
+                .legacy("isfinite");
+        table.add("where condition x y", op -> binary(op, op.input("condition")::select))
+                .legacy();
         table.add("isclose x y rtol atol", op -> isClose(op, Domain.FLOAT)).legacy("isclose x=Input y=Other");
-        table.add("allclose x y rtol atol", op -> isClose(op, Domain.ANY).reduceAll(Reduction.MIN)).legacy("allclose x=Input y=Other");
-        table.add("equal_all x y", op -> binary(op, (x, y) -> equalAll(op, x, y))).legacy();
+        table.add("allclose x y rtol atol", op -> isClose(op, Domain.ANY).reduceAll(Reduction.MIN))
+                .legacy("allclose x=Input y=Other");
+        table.add("equal_all x y", op -> binary(op, (x, y) -> equalAll(op, x, y)))
+                .legacy();
     }
 
     static Value isNan(Value x) {
@@ -86,7 +104,8 @@ final class LogicLowerings {
         Domain.checkSame(x.type(), y.type());
         requireSameShape(x, y);
         Value distance = x.max(y).sub(x.min(y)).cast(DType.FLOAT64);
-        Value allowed = y.cast(DType.FLOAT64).abs().mul(tolerance(op, "rtol", 1e-5)).add(tolerance(op, "atol", 1e-8));
+        Value allowed =
+                y.cast(DType.FLOAT64).abs().mul(tolerance(op, "rtol", 1e-5)).add(tolerance(op, "atol", 1e-8));
         if (x.dtype() == DType.FLOAT32) {
             allowed = allowed.cast(DType.FLOAT32).cast(DType.FLOAT64);
         }
@@ -112,7 +131,9 @@ final class LogicLowerings {
             return no;
         }
         Value shared = x.count().min(y.count());
-        Value sameElements = equal(op, x.flatten().slice(0, 0, shared), y.flatten().slice(0, 0, shared)).reduceAll(Reduction.MIN);
+        Value sameElements = equal(
+                        op, x.flatten().slice(0, 0, shared), y.flatten().slice(0, 0, shared))
+                .reduceAll(Reduction.MIN);
         return x.shape().eq(y.shape()).reduceAll(Reduction.MIN).and(sameElements);
     }
 }

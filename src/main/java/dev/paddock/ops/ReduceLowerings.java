@@ -17,8 +17,14 @@ final class ReduceLowerings {
     private ReduceLowerings() {}
 
     static void register(Lowerings table) {
-        table.add("sum x axis", op -> sum(op, op.input("x"))).legacy("reduce_sum axis=dim keepdim=keep_dim dtype=out_dtype");
-        table.add("nansum x axis", op -> sum(op, ArithmeticLowerings.unlessNan(op.input("x"), op.input("x").literal(0))));
+        table.add("sum x axis", op -> sum(op, op.input("x")))
+                .legacy("reduce_sum axis=dim keepdim=keep_dim dtype=out_dtype");
+        table.add(
+                "nansum x axis",
+                op -> sum(
+                        op,
+                        ArithmeticLowerings.unlessNan(
+                                op.input("x"), op.input("x").literal(0))));
         reduction(table, "mean", (x, axes) -> x.reduce(x.dtype() == DType.BOOL ? Reduction.MAX : Reduction.MEAN, axes));
         reduction(table, "prod", (x, axes) -> x.reduce(Reduction.PROD, axes));
         reduction(table, "max", (x, axes) -> x.reduce(Reduction.MAX, axes));
@@ -28,23 +34,39 @@ final class ReduceLowerings {
         reduction(table, "any", (x, axes) -> x.cast(DType.BOOL).reduce(Reduction.MAX, axes));
         reduction(table, "all", (x, axes) -> x.cast(DType.BOOL).reduce(Reduction.MIN, axes));
         table.add("mean_all x", op -> op.input("x").reduceAll(Reduction.MEAN)).legacy("mean");
-        table.add("logsumexp x", op -> over(op, op.input("x"), ReduceLowerings::logSumExp)).legacy("logsumexp axis=axis|dim keepdim=keepdim|keep_dim");
+        table.add("logsumexp x", op -> over(op, op.input("x"), ReduceLowerings::logSumExp))
+                .legacy("logsumexp axis=axis|dim keepdim=keepdim|keep_dim");
         table.add("reduce_as x target", ReduceLowerings::reduceAs).legacy();
         table.add("argmax x axis", op -> argExtreme(op, true)).legacy("arg_max");
         table.add("argmin x axis", op -> argExtreme(op, false)).legacy("arg_min");
 
-        table.add("p_norm x", op -> over(op, op.input("x"), (x, axes) -> norm(x, op.number("porder", 2), axes))).legacy();
-        table.add("frobenius_norm x axis", op -> over(op, op.input("x"), (x, axes) -> norm(x, 2, axes))).legacy("frobenius_norm axis=dim");
-        table.add("dist x y", op -> norm(op.input("x").sub(op.input("y")).flatten(), op.number("p", 2), 0).scalar()).legacy();
-        table.add("l1_norm x", op -> op.input("x").abs().reduceAll(Reduction.SUM)).legacy();
-        table.add("squared_l2_norm x", op -> op.input("x").mul(op.input("x")).reduceAll(Reduction.SUM).flatten()).legacy();
-        table.add("clip_by_norm x", op -> limitNorm(op, 2, allAxes(op.input("x")))).legacy();
+        table.add("p_norm x", op -> over(op, op.input("x"), (x, axes) -> norm(x, op.number("porder", 2), axes)))
+                .legacy();
+        table.add("frobenius_norm x axis", op -> over(op, op.input("x"), (x, axes) -> norm(x, 2, axes)))
+                .legacy("frobenius_norm axis=dim");
+        table.add(
+                        "dist x y",
+                        op -> norm(op.input("x").sub(op.input("y")).flatten(), op.number("p", 2), 0)
+                                .scalar())
+                .legacy();
+        table.add("l1_norm x", op -> op.input("x").abs().reduceAll(Reduction.SUM))
+                .legacy();
+        table.add(
+                        "squared_l2_norm x",
+                        op -> op.input("x")
+                                .mul(op.input("x"))
+                                .reduceAll(Reduction.SUM)
+                                .flatten())
+                .legacy();
+        table.add("clip_by_norm x", op -> limitNorm(op, 2, allAxes(op.input("x"))))
+                .legacy();
         table.add("renorm x", ReduceLowerings::renorm).legacy();
         table.addMany("norm x -> out norm", ReduceLowerings::normalize).legacy();
     }
 
     private static void reduction(Lowerings table, String name, BiFunction<Value, int[], Value> formula) {
-        table.add(name + " x axis", op -> over(op, op.input("x"), formula)).legacy("reduce_" + name + " axis=dim keepdim=keep_dim");
+        table.add(name + " x axis", op -> over(op, op.input("x"), formula))
+                .legacy("reduce_" + name + " axis=dim keepdim=keep_dim");
     }
 
     static Value reduce(OpContext op, Value x, Reduction reduction) {
@@ -61,7 +83,9 @@ final class ReduceLowerings {
     /** No axes mean all of them. */
     static int[] axes(OpContext op, Value x) {
         int[] axes = op.ints("axis");
-        return axes.length == 0 || x.rank() == 0 || op.flag("reduce_all", false) || op.flag("asvector", false) ? allAxes(x) : axes;
+        return axes.length == 0 || x.rank() == 0 || op.flag("reduce_all", false) || op.flag("asvector", false)
+                ? allAxes(x)
+                : axes;
     }
 
     private static int[] allAxes(Value x) {
@@ -82,7 +106,12 @@ final class ReduceLowerings {
         Value wide = DTypes.widened(x);
         Value peak = extremeOrZero(wide, Reduction.MAX, axes);
         Value shift = LogicLowerings.isFinite(peak).select(peak, peak.literal(0));
-        return wide.sub(shift).exp().reduce(Reduction.SUM, axes).log().add(shift).cast(x.dtype());
+        return wide.sub(shift)
+                .exp()
+                .reduce(Reduction.SUM, axes)
+                .log()
+                .add(shift)
+                .cast(x.dtype());
     }
 
     private static Value extremeOrZero(Value x, Reduction extreme, int[] axes) {
@@ -100,7 +129,10 @@ final class ReduceLowerings {
             return x;
         }
         Value missing = x.size(at).eq(0).cast(DType.INT64);
-        return x.builder().concat(List.of(x, x.literal(filler).broadcast(x.sizes(0, at), missing, x.sizes(at + 1, x.rank()))), at);
+        return x.builder()
+                .concat(
+                        List.of(x, x.literal(filler).broadcast(x.sizes(0, at), missing, x.sizes(at + 1, x.rank()))),
+                        at);
     }
 
     private static Value reduceAs(OpContext op) {
@@ -108,7 +140,9 @@ final class ReduceLowerings {
         Value target = op.input("target");
         OperandException.require(target.rank() <= x.rank(), "%s cannot be summed to the shape of %s", x, target);
         Value padded = target.padRank(x.rank());
-        int[] axes = IntStream.range(0, x.rank()).filter(axis -> !padded.type().dim(axis).equals(x.type().dim(axis)) && padded.dim(axis) == 1).toArray();
+        int[] axes = IntStream.range(0, x.rank())
+                .filter(axis -> !padded.type().dim(axis).equals(x.type().dim(axis)) && padded.dim(axis) == 1)
+                .toArray();
         return x.cast(sumType(x)).reduce(Reduction.SUM, axes).reshape(target.shape());
     }
 
@@ -125,14 +159,20 @@ final class ReduceLowerings {
         Value wide = DTypes.widened(x);
         Value norm = order == 2
                 ? wide.mul(wide).reduce(Reduction.SUM, axes).sqrt()
-                : wide.abs().map(BinaryFn.POW, wide.literal(order)).reduce(Reduction.SUM, axes).map(BinaryFn.POW, wide.literal(1 / order));
+                : wide.abs()
+                        .map(BinaryFn.POW, wide.literal(order))
+                        .reduce(Reduction.SUM, axes)
+                        .map(BinaryFn.POW, wide.literal(1 / order));
         return norm.cast(x.dtype());
     }
 
     private static Value renorm(OpContext op) {
         Value x = op.input("x");
         int kept = x.axis(op.integer("axis", -1));
-        return limitNorm(op, op.number("p", 2), Arrays.stream(allAxes(x)).filter(axis -> axis != kept).toArray());
+        return limitNorm(
+                op,
+                op.number("p", 2),
+                Arrays.stream(allAxes(x)).filter(axis -> axis != kept).toArray());
     }
 
     private static Value limitNorm(OpContext op, double order, int[] axes) {
@@ -144,7 +184,10 @@ final class ReduceLowerings {
 
     private static void normalize(OpContext op) {
         Value x = op.input("x");
-        Value norm = x.mul(x).reduce(Reduction.SUM, op.integer("axis", 1)).add(op.number("epsilon", 1e-10)).sqrt();
+        Value norm = x.mul(x)
+                .reduce(Reduction.SUM, op.integer("axis", 1))
+                .add(op.number("epsilon", 1e-10))
+                .sqrt();
         op.result("out", x.div(norm));
         op.result("norm", norm);
     }

@@ -27,7 +27,8 @@ final class ScanLowerings {
         Value x = op.flag("flatten", false) ? op.input("x").flatten() : op.input("x");
         Value lines = x.padRank(1);
         int axis = lines.axis(op.integer(axisName, -1));
-        Value totals = lines.apply(new ReduceOps.Scan(running, axis, op.flag("exclusive", false), op.flag("reverse", false)));
+        Value totals =
+                lines.apply(new ReduceOps.Scan(running, axis, op.flag("exclusive", false), op.flag("reverse", false)));
         return x.rank() == 0 ? totals.scalar() : totals;
     }
 

@@ -12,7 +12,8 @@ final class SortLowerings {
 
     static void register(Lowerings table) {
         table.addMany("argsort x -> out indices", SortLowerings::sort).legacy();
-        table.addMany("topk x k -> out indices", SortLowerings::top).legacy("top_k_v2", "top_k");
+        table.addMany("topk x k -> out indices", SortLowerings::top).legacy("top_k_v2");
+        table.addMany("topk_v1 x k -> out indices", SortLowerings::top).legacy("top_k");
         table.addMany("kthvalue x -> out indices", SortLowerings::kth).legacy();
         table.addMany("mode x -> out indices", SortLowerings::mode).legacy();
         table.addMany("max_with_index x dim -> out indices", op -> extreme(op, true));
@@ -47,7 +48,12 @@ final class SortLowerings {
         int axis = op.integer("axis", -1);
         long k = op.longValue("k", 1);
         OperandException.require(k > 0, "k is %s, but counts from 1", k);
-        pick(op, x, axis, SortOps.topIndices(x, axis, op.builder().scalar(DType.INT64, k), false).slice(axis, k - 1, k));
+        pick(
+                op,
+                x,
+                axis,
+                SortOps.topIndices(x, axis, op.builder().scalar(DType.INT64, k), false)
+                        .slice(axis, k - 1, k));
     }
 
     /** The last occurrence of the smallest of the commonest values. */
@@ -58,7 +64,8 @@ final class SortLowerings {
         Value order = SortOps.argSort(rows, -1, false);
         Value sorted = SortOps.take(rows, -1, order);
         Value repeats = op.builder().iota(rows.size(-1)).sub(sorted.apply(new SortOps.SearchSorted(false), sorted));
-        Value best = repeats.mul(sorted.eq(sorted).cast(DType.INT64)).apply(new ReduceOps.ArgExtreme(rows.axis(-1), true));
+        Value best =
+                repeats.mul(sorted.eq(sorted).cast(DType.INT64)).apply(new ReduceOps.ArgExtreme(rows.axis(-1), true));
         pick(op, x, axis, SortOps.take(order, -1, best).moveAxis(-1, axis));
     }
 
@@ -82,7 +89,8 @@ final class SortLowerings {
         Value sorted = op.input("sorted_sequence");
         Value values = op.input("values");
         DType common = ArithmeticLowerings.promoted(sorted, values);
-        return sorted.cast(common).apply(new SortOps.SearchSorted(op.flag("right", false)), values.cast(common))
+        return sorted.cast(common)
+                .apply(new SortOps.SearchSorted(op.flag("right", false)), values.cast(common))
                 .cast(op.flag("out_int32", false) ? DType.INT32 : DType.INT64);
     }
 }

@@ -26,7 +26,8 @@ final class StatisticLowerings {
         table.addMany("nanmedian x -> out indices", op -> median(op, true)).legacy("nanmedian indices=MedianIndex");
         table.add("histogram x weight", StatisticLowerings::histogram).legacy();
         table.add("bincount x weights minlength", StatisticLowerings::binCount).legacy();
-        table.addMany("accuracy x indices label -> accuracy correct total", StatisticLowerings::accuracy).legacy("accuracy x=Out");
+        table.addMany("accuracy x indices label -> accuracy correct total", StatisticLowerings::accuracy)
+                .legacy("accuracy x=Out");
     }
 
     private static Value variance(OpContext op) {
@@ -34,17 +35,28 @@ final class StatisticLowerings {
         double correction = op.number("correction", op.flag("unbiased", true) ? 1 : 0);
         return ReduceLowerings.over(op, DTypes.widened(op.input("x")), (x, axes) -> {
             Value deviation = x.sub(x.reduce(Reduction.MEAN, axes));
-            Value count = Arrays.stream(axes).mapToObj(x::size).reduce(x.builder().scalar(DType.INT64, 1), Value::mul);
-            return deviation.mul(deviation).reduce(Reduction.SUM, axes).div(count.cast(x.dtype()).sub(correction).max(0));
+            Value count =
+                    Arrays.stream(axes).mapToObj(x::size).reduce(x.builder().scalar(DType.INT64, 1), Value::mul);
+            return deviation
+                    .mul(deviation)
+                    .reduce(Reduction.SUM, axes)
+                    .div(count.cast(x.dtype()).sub(correction).max(0));
         });
     }
 
     /** The indices count along the reduced axes taken as one. Averaging gives two for each median. */
     private static void median(OpContext op, boolean skipNan) {
         Value x = op.input("x");
-        int[] axes = Arrays.stream(ReduceLowerings.axes(op, x)).map(x::axis).distinct().toArray();
-        int[] kept = IntStream.range(0, x.rank()).filter(axis -> Arrays.stream(axes).noneMatch(reduced -> reduced == axis)).toArray();
-        Value given = x.transpose(IntStream.concat(Arrays.stream(kept), Arrays.stream(axes)).toArray()).merge(kept.length, x.rank());
+        int[] axes = Arrays.stream(ReduceLowerings.axes(op, x))
+                .map(x::axis)
+                .distinct()
+                .toArray();
+        int[] kept = IntStream.range(0, x.rank())
+                .filter(axis -> Arrays.stream(axes).noneMatch(reduced -> reduced == axis))
+                .toArray();
+        Value given = x.transpose(IntStream.concat(Arrays.stream(kept), Arrays.stream(axes))
+                        .toArray())
+                .merge(kept.length, x.rank());
         Value nans = isNan(given).cast(DType.INT64).reduce(Reduction.SUM, -1);
         Value count = given.size(-1).sub(nans);
         Value rows = x.dtype().isFloat() ? neverEmpty(given, -1, Double.NaN) : given;
@@ -56,17 +68,19 @@ final class StatisticLowerings {
         Value middle = SortOps.take(rows, -1, low);
         boolean averages = op.choice("mode", "avg", "min").equals("avg");
         if (averages) {
-            middle = low.eq(high).select(middle, middle.add(SortOps.take(rows, -1, high)).div(2));
+            middle = low.eq(high)
+                    .select(middle, middle.add(SortOps.take(rows, -1, high)).div(2));
         }
         Value indices = averages ? op.builder().concat(List.of(low, high), -1) : low;
         if (skipNan) {
             indices = spoilt.select(indices.literal(-1), indices);
         }
         boolean keep = op.flag("keepdim", true);
-        Value shape = op.builder().vector(IntStream.range(0, x.rank())
-                .filter(axis -> keep || Arrays.binarySearch(kept, axis) >= 0)
-                .mapToObj(axis -> Arrays.binarySearch(kept, axis) >= 0 ? x.size(axis) : (Object) 1)
-                .toList());
+        Value shape = op.builder()
+                .vector(IntStream.range(0, x.rank())
+                        .filter(axis -> keep || Arrays.binarySearch(kept, axis) >= 0)
+                        .mapToObj(axis -> Arrays.binarySearch(kept, axis) >= 0 ? x.size(axis) : (Object) 1)
+                        .toList());
         op.result("out", middle.reshape(shape));
         op.result("indices", averages ? indices.reshape(shape, 2) : indices.reshape(shape));
     }
@@ -86,15 +100,25 @@ final class StatisticLowerings {
             high = most.add(margin);
         }
         Value range = high.sub(low);
-        range.ge(0).and(LogicLowerings.isFinite(range)).require("its range must be finite, with min no greater than max");
+        range.ge(0)
+                .and(LogicLowerings.isFinite(range))
+                .require("its range must be finite, with min no greater than max");
         Value inside = x.ge(low).and(x.le(high));
-        Value bin = x.sub(low).mul(x.literal(bins)).div(range).cast(DType.INT64).max(0).min(op.builder().scalar(DType.INT64, bins - 1));
+        Value bin = x.sub(low)
+                .mul(x.literal(bins))
+                .div(range)
+                .cast(DType.INT64)
+                .max(0)
+                .min(op.builder().scalar(DType.INT64, bins - 1));
         boolean density = op.flag("density", false);
-        Value weights = op.optionalInput("weight").map(weight -> weight.flatten().cast(DType.FLOAT32))
+        Value weights = op.optionalInput("weight")
+                .map(weight -> weight.flatten().cast(DType.FLOAT32))
                 .orElseGet(() -> op.builder().scalar(density ? DType.FLOAT32 : DType.INT64, 1));
         Value totals = tally(bins, bin, inside.select(weights, weights.literal(0)));
         op.dropLod();
-        return density ? totals.mul(totals.literal(bins).div(range.cast(DType.FLOAT32)).div(totals.reduceAll(Reduction.SUM))) : totals;
+        return density
+                ? totals.mul(totals.literal(bins).div(range.cast(DType.FLOAT32)).div(totals.reduceAll(Reduction.SUM)))
+                : totals;
     }
 
     private static Value binCount(OpContext op) {
@@ -111,12 +135,15 @@ final class StatisticLowerings {
     }
 
     private static Value tally(Object bins, Value indices, Value weights) {
-        return weights.literal(0).broadcast(bins).apply(new IndexOps.Scatter(0, IndexOps.Combine.ADD), indices, weights);
+        return weights.literal(0)
+                .broadcast(bins)
+                .apply(new IndexOps.Scatter(0, IndexOps.Combine.ADD), indices, weights);
     }
 
     private static void accuracy(OpContext op) {
         Value guesses = op.input("indices").withRank(2);
-        Value hits = guesses.eq(op.input("label").flatten().unsqueeze(1).cast(guesses.dtype())).reduce(Reduction.MAX, 1);
+        Value hits = guesses.eq(op.input("label").flatten().unsqueeze(1).cast(guesses.dtype()))
+                .reduce(Reduction.MAX, 1);
         Value correct = hits.cast(DType.INT32).reduceAll(Reduction.SUM);
         Value total = guesses.size(0).cast(DType.INT32);
         op.dropLod();

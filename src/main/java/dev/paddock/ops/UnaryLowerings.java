@@ -17,20 +17,43 @@ import org.hipparchus.special.Gamma;
 /** Mathematical functions of one element. */
 final class UnaryLowerings {
     /** These take integers too, and then give float32. */
-    private static final List<UnaryFn> EXPONENTIAL = List.of(UnaryFn.EXP, UnaryFn.EXPM1, UnaryFn.LOG, UnaryFn.LOG1P, UnaryFn.LOG2, UnaryFn.LOG10);
+    private static final List<UnaryFn> EXPONENTIAL =
+            List.of(UnaryFn.EXP, UnaryFn.EXPM1, UnaryFn.LOG, UnaryFn.LOG1P, UnaryFn.LOG2, UnaryFn.LOG10);
 
     private static final List<UnaryFn> PLAIN = List.of(
-            UnaryFn.ABS, UnaryFn.SIGN, UnaryFn.FLOOR, UnaryFn.CEIL, UnaryFn.TRUNC,
+            UnaryFn.ABS,
+            UnaryFn.SIGN,
+            UnaryFn.FLOOR,
+            UnaryFn.CEIL,
+            UnaryFn.TRUNC,
             UnaryFn.SQRT,
-            UnaryFn.SIN, UnaryFn.COS, UnaryFn.TAN, UnaryFn.ASIN, UnaryFn.ACOS, UnaryFn.ATAN, UnaryFn.SINH, UnaryFn.COSH,
-            UnaryFn.ASINH, UnaryFn.ACOSH, UnaryFn.ATANH, UnaryFn.ERF, UnaryFn.ERFINV, UnaryFn.LGAMMA, UnaryFn.DIGAMMA,
-            UnaryFn.I0E, UnaryFn.I1E);
+            UnaryFn.SIN,
+            UnaryFn.COS,
+            UnaryFn.TAN,
+            UnaryFn.ASIN,
+            UnaryFn.ACOS,
+            UnaryFn.ATAN,
+            UnaryFn.SINH,
+            UnaryFn.COSH,
+            UnaryFn.ASINH,
+            UnaryFn.ACOSH,
+            UnaryFn.ATANH,
+            UnaryFn.ERF,
+            UnaryFn.ERFINV,
+            UnaryFn.LGAMMA,
+            UnaryFn.DIGAMMA,
+            UnaryFn.I0E,
+            UnaryFn.I1E);
 
     private UnaryLowerings() {}
 
     static void register(Lowerings table) {
-        EXPONENTIAL.forEach(fn -> table.add(name(fn) + " x", op -> asFloat(operand(op, Domain.WIDE_NUMBER)).map(fn)).legacy());
-        PLAIN.forEach(fn -> table.add(name(fn) + " x", op -> op.input("x").map(fn)).legacy());
+        EXPONENTIAL.forEach(fn -> table.add(
+                        name(fn) + " x",
+                        op -> asFloat(operand(op, Domain.WIDE_NUMBER)).map(fn))
+                .legacy());
+        PLAIN.forEach(
+                fn -> table.add(name(fn) + " x", op -> op.input("x").map(fn)).legacy());
         table.add("square x", op -> op.input("x").mul(op.input("x"))).legacy();
         table.add("round x", UnaryLowerings::round).legacy();
         table.add("rint x", op -> op.input("x").map(UnaryFn.ROUND_EVEN));
@@ -55,9 +78,10 @@ final class UnaryLowerings {
     /** A formula of several steps, which 16-bit floats go through in float32. */
     private static void real(Lowerings table, String name, BiFunction<OpContext, Value, Value> formula) {
         table.add(name + " x", op -> {
-            Value x = operand(op, Domain.FLOAT);
-            return formula.apply(op, DTypes.widened(x)).cast(x.dtype());
-        }).legacy();
+                    Value x = operand(op, Domain.FLOAT);
+                    return formula.apply(op, DTypes.widened(x)).cast(x.dtype());
+                })
+                .legacy();
     }
 
     /** Whether the file's writer is later than Paddle 3.0. */
@@ -73,7 +97,9 @@ final class UnaryLowerings {
             return x.map(rounding);
         }
         double unit = Math.pow(10, Math.abs((double) decimals));
-        return decimals > 0 ? x.mul(unit).map(rounding).div(unit) : x.div(unit).map(rounding).mul(unit);
+        return decimals > 0
+                ? x.mul(unit).map(rounding).div(unit)
+                : x.div(unit).map(rounding).mul(unit);
     }
 
     private static Value unscaled(Value x, UnaryFn scaled) {
@@ -93,6 +119,9 @@ final class UnaryLowerings {
             return x.map(UnaryFn.DIGAMMA);
         }
         Value wide = x.cast(DType.FLOAT64);
-        return wide.literal(n + 1.0).map(BinaryFn.ZETA, wide).mul((n % 2 == 0 ? -1 : 1) * Gamma.gamma(n + 1.0)).cast(x.dtype());
+        return wide.literal(n + 1.0)
+                .map(BinaryFn.ZETA, wide)
+                .mul((n % 2 == 0 ? -1 : 1) * Gamma.gamma(n + 1.0))
+                .cast(x.dtype());
     }
 }

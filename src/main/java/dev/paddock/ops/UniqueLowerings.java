@@ -17,7 +17,10 @@ final class UniqueLowerings {
     private record Groups(Value firsts, Value inverse, Value counts) {
         Groups byFirstOccurrence() {
             Value order = SortOps.argSort(firsts, 0, false);
-            return new Groups(firsts.gather(0, order), SortOps.argSort(order, 0, false).gather(0, inverse), counts.gather(0, order));
+            return new Groups(
+                    firsts.gather(0, order),
+                    SortOps.argSort(order, 0, false).gather(0, inverse),
+                    counts.gather(0, order));
         }
     }
 
@@ -26,7 +29,8 @@ final class UniqueLowerings {
     static void register(Lowerings table) {
         table.addMany("unique x -> out indices inverse counts", op -> unique(op, false))
                 .legacy("unique inverse=Index", "unique_with_counts inverse=Index counts=Count");
-        table.addMany("unique_consecutive x -> out inverse counts", op -> unique(op, true)).legacy("unique_consecutive inverse=Index");
+        table.addMany("unique_consecutive x -> out inverse counts", op -> unique(op, true))
+                .legacy("unique_consecutive inverse=Index");
     }
 
     private static void unique(OpContext op, boolean consecutive) {
@@ -59,6 +63,9 @@ final class UniqueLowerings {
         Value starts = opens.apply(new IndexOps.NonZero());
         Value ends = builder.concat(List.of(starts, count.flatten()), 0).slice(0, 1, Integer.MAX_VALUE);
         Value group = ScanLowerings.cumsum(opens, 0).sub(1);
-        return new Groups(order.gather(0, starts), order.apply(new IndexOps.Scatter(0, IndexOps.Combine.REPLACE), order, group), ends.sub(starts));
+        return new Groups(
+                order.gather(0, starts),
+                order.apply(new IndexOps.Scatter(0, IndexOps.Combine.REPLACE), order, group),
+                ends.sub(starts));
     }
 }
