@@ -7,11 +7,11 @@ import java.util.stream.IntStream;
 
 /**
  * Writes the CPU back end's unrolled vector loops. The JIT keeps a vector in a register only if it is a local variable of
- * one method with one flat loop, so they cannot be built from arrays or helper methods. It also stops turning vector calls
- * into instructions after about forty in one compilation, which bounds each formula here.
+ * one method with one flat loop, so they cannot be built from arrays or helper methods. Both of its compilers also give up
+ * on a method much larger than the largest here, and leave it a hundred times slower; the allocation test notices.
  */
 public final class KernelGenerator {
-    /** Dead code that makes a method too long to inline, as a caller with several of these loops would pass that bound. */
+    /** Dead code that makes a method too long to inline, as a caller with several of these loops would be too large. */
     private static final String BALLAST = "if (count < 0) {" + " count--;".repeat(110) + " return; }\n";
 
     private KernelGenerator() {}
@@ -31,6 +31,7 @@ public final class KernelGenerator {
 
                 import static dev.paddock.device.cpu.Simd.LANES;
                 import static dev.paddock.device.cpu.Simd.SPECIES;
+                import static dev.paddock.device.cpu.Simd.TYPE;
 
                 import jdk.incubator.vector.FloatVector;
                 import jdk.incubator.vector.IntVector;
@@ -49,19 +50,28 @@ public final class KernelGenerator {
         return IntStream.range(0, count).mapToObj(text).collect(Collectors.joining());
     }
 
+    /** Tells the JIT a vector's exact class. Left to find that out after a loop, it sometimes fails to. */
+    private static String exact(String vector) {
+        return "TYPE.cast(" + vector + ")";
+    }
+
     private static String load(String array, String at) {
         return "FloatVector.fromArray(SPECIES, " + array + ", " + at + ")";
+    }
+
+    private static String store(String vector, String array, String at) {
+        return exact(vector) + ".intoArray(" + array + ", " + at + ");\n";
     }
 
     private static String splat(Object value) {
         return "FloatVector.broadcast(SPECIES, " + (value instanceof Double ? value + "f" : value) + ")";
     }
 
-    // Tile: rows × vectors of a matrix product, c = start + a · b, where b is a packed panel. A tile that is given fewer
+    // Tile: rows × vectors of a matrix product, c = bias + a · b, where b is a packed panel. A tile that is given fewer
     // rows repeats its last one, and its last vector sits at column `last`, so ragged edges need no masks.
 
     private static final String TILE = "void run(float[] a, int aAt, int aStride, int rows, float[] b, int bAt, int depth,"
-            + " float[] start, int startAt, int startStride, float[] c, int cAt, int cStride, int last)";
+            + " float[] bias, int biasAt, float[] c, int cAt, int cStride, int last)";
 
     private static String tiles() {
         int[][] shapes = {{6, 4}, {4, 4}, {1, 4}, {8, 3}, {1, 3}, {8, 2}, {6, 2}, {1, 2}, {8, 1}};
@@ -78,15 +88,16 @@ public final class KernelGenerator {
         IntFunction<String> column = v -> v == vectors - 1 ? "last" : v + " * LANES";
         IntFunction<String> row = r -> "Math.min(" + r + ", rows - 1)";
         return "T%dX%d(%1$d, %2$d) { @Override %s {\n".formatted(rows, vectors, TILE)
+                + each(vectors, v -> "FloatVector bias%d = %s;\n".formatted(v, load("bias", "biasAt + " + column.apply(v))))
                 + each(rows, r -> "int a%d = aAt + %s * aStride;\n".formatted(r, row.apply(r))
-                        + each(vectors, v -> "FloatVector c%d_%d = %s;\n".formatted(
-                                r, v, load("start", "startAt + " + row.apply(r) + " * startStride + " + column.apply(v)))))
+                        + each(vectors, v -> "FloatVector c%d_%d = bias%2$d;\n".formatted(r, v)))
                 + "for (int k = 0; k < depth; k++) {\n"
                 + each(vectors, v -> "FloatVector b%d = %s;\n".formatted(v, load("b", "bAt + k * (%d * LANES) + %d * LANES".formatted(vectors, v))))
                 + each(rows, r -> "FloatVector x%d = %s;\n".formatted(r, splat("a[a" + r + " + k]"))
                         + each(vectors, v -> "c%d_%d = x%1$d.fma(b%2$d, c%1$d_%2$d);\n".formatted(r, v)))
                 + "}\n"
-                + each(rows, r -> each(vectors, v -> "c%d_%d.intoArray(c, cAt + %s * cStride + %s);\n".formatted(r, v, row.apply(r), column.apply(v))))
+                + each(rows, r -> "int c%d = cAt + %s * cStride;\n".formatted(r, row.apply(r))
+                        + each(vectors, v -> store("c" + r + "_" + v, "c", "c" + r + " + " + column.apply(v))))
                 + "}},\n";
     }
 
@@ -121,7 +132,7 @@ public final class KernelGenerator {
                 + each((PIXELS - 1) * step + taps, i -> "FloatVector x%d = %s;\n".formatted(i, load("in", "at + " + i + (stride == 0 ? " * stride" : "") + " * LANES"))
                         + each(PIXELS, p -> i - p * step < 0 || i - p * step >= taps ? "" : "s%d = x%d.fma(w%d, s%1$d);\n".formatted(p, i, i - p * step)))
                 + "}\n"
-                + each(PIXELS, p -> "s%d.intoArray(out, outAt + %1$d * outStride);\n".formatted(p))
+                + each(PIXELS, p -> store("s" + p, "out", "outAt + " + p + " * outStride"))
                 + "}},\n";
     }
 
@@ -155,7 +166,7 @@ public final class KernelGenerator {
                 + "for (int i = 0; i < count; i++) {\n"
                 + each(inputs, d -> "FloatVector d%d = %s;\n".formatted(d, load("source", "at + i * stride + " + d + " * step")))
                 + statements
-                + each(results.length, r -> results[r] + ".intoArray(target, targetAt + i * targetStride + " + r + " * targetStep);\n")
+                + each(results.length, r -> store(results[r], "target", "targetAt + i * targetStride + " + r + " * targetStep"))
                 + "}}},\n";
     }
 
@@ -163,8 +174,8 @@ public final class KernelGenerator {
     private static String fold(String name, String method) {
         return name + " { @Override " + SWEEP + " {\n" + BALLAST
                 + "FloatVector total = " + load("source", "at") + ";\n"
-                + "for (int i = 1; i < count; i++) { total = total." + method + "(" + load("source", "at + i * stride") + "); }\n"
-                + "total.intoArray(target, targetAt);\n}},\n";
+                + "for (int i = 1; i < count; i++) { total = " + exact("total") + "." + method + "(" + load("source", "at + i * stride") + "); }\n"
+                + store("total", "target", "targetAt") + "}},\n";
     }
 
     // Loop: out = f(x, y, z, s, t) over whole vectors, where x, y and z are read from arrays and s and t are scalars.
@@ -189,7 +200,7 @@ public final class KernelGenerator {
                 // The gate is clamped as an integer, which is cheaper; a NaN comes through x.
                 + loop("HARDSWISH", 1,
                         "FloatVector gate = x.add(3f).reinterpretAsInts().max(0).min(Float.floatToRawIntBits(6f)).reinterpretAsFloats();\n",
-                        "x.mul(gate).fma(s, t)")
+                        "gate.mul(s).fma(x, t)")
                 + loop("EXP", 1, exp("x.max(-104f).min(89f)", true), "e")
                 + loop("SHIFTED_EXP", 1, exp("x.sub(s).max(-87.2f)", false), "e")
                 + loop("SIGMOID", 1, sigmoid, splat(1.0) + ".div(d)")
@@ -228,7 +239,7 @@ public final class KernelGenerator {
                 + "for (int i = 0; i < count; i += LANES) {\n"
                 + each(arity, v -> "FloatVector %c = %s;\n".formatted("xyz".charAt(v), load("xyz".charAt(v) + "s", "xyz".charAt(v) + "At + i")))
                 + statements
-                + result + ".intoArray(out, outAt + i);\n"
+                + store(result, "out", "outAt + i")
                 + "}}},\n";
     }
 

@@ -19,7 +19,9 @@ final class Gemm {
 
     /** Left-hand rows that must be made, such as the patches of a convolution. */
     interface Source {
-        /** Writes {@code count} rows end to end. */
+        /** How far apart the rows are written: at least their length. */
+        int stride();
+
         void gather(int group, int firstRow, int count, float[] target, int at);
     }
 
@@ -52,14 +54,14 @@ final class Gemm {
     }
 
     void run(Host host, Source source, int rows, float[] out, Epilogue epilogue) {
-        int depth = panels.depth;
-        if (isCached() || groups > 1 || (long) rows * depth > LARGEST_SHARED) {
-            run(host, Simd.NONE, depth, source, rows, out, epilogue);
+        int stride = source.stride();
+        if (isCached() || groups > 1 || (long) rows * stride > LARGEST_SHARED) {
+            run(host, Simd.NONE, stride, source, rows, out, epilogue);
             return;
         }
-        float[] shared = (float[]) host.take(float.class, rows * depth);
-        host.parallel(rows, depth / 8, (from, to) -> source.gather(0, from, to - from, shared, from * depth));
-        run(host, shared, depth, null, rows, out, epilogue);
+        float[] shared = (float[]) host.take(float.class, rows * stride);
+        host.parallel(rows, stride / 8, (from, to) -> source.gather(0, from, to - from, shared, from * stride));
+        run(host, shared, stride, null, rows, out, epilogue);
     }
 
     private boolean isCached() {

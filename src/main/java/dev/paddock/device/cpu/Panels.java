@@ -15,6 +15,8 @@ final class Panels {
     private static final int WIDEST = MANY_REGISTERS ? 4 : 2;
     /** A panel's slice of this depth stays in the second cache while rows pass over it. */
     private static final int DEPTH_BLOCK = 1024;
+
+    private static final float[] NO_BIAS = new float[WIDEST * LANES];
     /** Every tile's height divides this. */
     static final int ROW_UNIT = 24;
 
@@ -90,27 +92,34 @@ final class Panels {
     }
 
     /**
-     * Computes one panel's columns of c = bias + a · b. Each sum runs in order of depth, however the work is divided. A
+     * Computes one panel's columns of c = bias + a · b. Each sum has one order, however the work is divided. A
      * width below one vector writes past each row, so it needs a {@code c} with room.
      */
     void multiply(int panel, float[] a, int aAt, int aStride, int rows, float[] b, int bAt, float[] bias, int biasAt, float[] c, int cAt, int cStride) {
-        int first = firstVector(panel);
-        int wide = firstVector(panel + 1) - first;
-        int left = first * LANES;
-        int last = column(first + wide - 1) - left;
-        int block = width < LANES ? depth : Simd.ceilDiv(depth, Simd.ceilDiv(depth, DEPTH_BLOCK));
-        for (int k = 0; k < depth; k += block) {
-            int length = Math.min(block, depth - k);
-            int weights = bAt + left * depth + k * wide * LANES;
-            int row = 0;
-            while (row < rows) {
-                Tile tile = tile(wide, rows - row);
-                int height = Math.min(tile.rows, rows - row);
-                int target = cAt + row * cStride + left;
-                tile.run(a, aAt + row * aStride + k, aStride, height, b, weights, length,
-                        k == 0 ? bias : c, k == 0 ? biasAt + left : target, k == 0 ? 0 : cStride, c, target, cStride, last);
-                row += height;
+        int left = firstColumn(panel);
+        int columns = firstColumn(panel + 1) - left;
+        int weights = bAt + left * depth;
+        int block = depth <= DEPTH_BLOCK ? depth : Simd.ceilDiv(depth, Simd.ceilDiv(depth, DEPTH_BLOCK));
+        multiply(a, aAt, aStride, rows, b, weights, block, bias, biasAt + left, c, cAt + left, cStride, columns);
+        for (int k = block; k < depth; k += block) {
+            Scratch scratch = Scratch.get();
+            float[] part = scratch.floats(Scratch.Use.PARTIAL_SUMS, (long) rows * columns);
+            multiply(a, aAt + k, aStride, rows, b, weights + k * Simd.roundUp(columns), Math.min(block, depth - k), NO_BIAS, 0, part, 0, columns, columns);
+            for (int row = 0; row < rows; row++) {
+                Rows.add(part, row * columns, c, cAt + left + row * cStride, columns);
             }
+        }
+    }
+
+    private static void multiply(float[] a, int aAt, int aStride, int rows, float[] b, int bAt, int depth, float[] bias, int biasAt, float[] c, int cAt, int cStride, int columns) {
+        int vectors = Simd.roundUp(columns) / LANES;
+        int last = Math.max(0, columns - LANES);
+        int row = 0;
+        while (row < rows) {
+            Tile tile = tile(vectors, rows - row);
+            int height = Math.min(tile.rows, rows - row);
+            tile.run(a, aAt + row * aStride, aStride, height, b, bAt, depth, bias, biasAt, c, cAt + row * cStride, cStride, last);
+            row += height;
         }
     }
 }

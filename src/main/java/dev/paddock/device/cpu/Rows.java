@@ -23,6 +23,15 @@ final class Rows {
         }
     }
 
+    /** Adds a run of any length to another. */
+    static void add(float[] source, int at, float[] target, int targetAt, int length) {
+        int whole = length & -LANES;
+        Loop.ADD.run(target, targetAt, source, at, Simd.NONE, 0, 0, 0, target, targetAt, whole);
+        for (int i = whole; i < length; i++) {
+            target[targetAt + i] += source[at + i];
+        }
+    }
+
     /** Adds up {@code count} rows of {@code width}, in order, or takes their largest elements. */
     static void fold(boolean max, float[] source, int at, int stride, int count, float[] target, int targetAt, int width) {
         if (width < LANES) {

@@ -15,6 +15,7 @@ final class Scratch {
         OUTPUT,
         STAGE,
         ROW,
+        PARTIAL_SUMS,
         ZEROS
     }
 

@@ -6,6 +6,7 @@ import jdk.incubator.vector.VectorSpecies;
 /** The one vector shape that all kernels use; the JIT specialises badly for more than one. */
 final class Simd {
     static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
+    static final Class<? extends FloatVector> TYPE = SPECIES.vectorType().asSubclass(FloatVector.class);
     static final int LANES = SPECIES.length();
     static final float[] NONE = {};
 

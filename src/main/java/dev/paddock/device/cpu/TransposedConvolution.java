@@ -81,18 +81,11 @@ final class TransposedConvolution implements Head {
     }
 
     private void accumulate(float[] products, Sliding across, float[] line) {
-        int whole = channels & -LANES;
         for (int column = 0; column < across.in(); column++) {
             for (int tap = 0; tap < taps; tap++) {
                 int position = column * across.stride() - across.pad() + tap * across.dilation();
-                if (position < 0 || position >= across.out()) {
-                    continue;
-                }
-                int from = (column * taps + tap) * channels;
-                int to = position * channels;
-                Loop.ADD.run(line, to, products, from, Simd.NONE, 0, 0, 0, line, to, whole);
-                for (int c = whole; c < channels; c++) {
-                    line[to + c] += products[from + c];
+                if (position >= 0 && position < across.out()) {
+                    Rows.add(products, (column * taps + tap) * channels, line, position * channels, channels);
                 }
             }
         }

@@ -16,7 +16,7 @@ import java.util.function.IntConsumer;
  * seconds, so a loop is known to be compiled once it stops allocating.
  */
 final class Warmup {
-    private static final Duration LONGEST = Duration.ofSeconds(30);
+    private static final Duration LONGEST = Duration.ofSeconds(60);
     private static final int CALLS_PER_ROUND = 250;
     /** After this many rounds the compiler has been asked, and more calls would only take its core. */
     private static final int EAGER_ROUNDS = 16;
@@ -48,6 +48,10 @@ final class Warmup {
                 LockSupport.parkNanos(10_000_000);
             }
         }
+        if (!cold.isEmpty()) {
+            System.getLogger("dev.paddock").log(System.Logger.Level.WARNING,
+                    "The JVM has not compiled " + cold.size() + " of the vector loops, so some models will be slow.");
+        }
     }
 
     /** Trip counts vary with the call's number, so that the compiler sees every path and leaves none out. */
@@ -58,7 +62,7 @@ final class Warmup {
         int[] offsets = new int[8];
         List<IntConsumer> exercises = new ArrayList<>();
         for (Tile tile : Panels.tiles()) {
-            exercises.add(call -> tile.run(in, 0, LANES, 1 + call % tile.rows, in, 0, 1 + call % 16, in, 0, 0, out, 0, 4 * LANES, (tile.vectors - 1) * LANES));
+            exercises.add(call -> tile.run(in, 0, LANES, 1 + call % tile.rows, in, 0, 1 + call % 16, in, 0, out, 0, 4 * LANES, (tile.vectors - 1) * LANES));
         }
         for (Stencil stencil : Stencil.values()) {
             exercises.add(call -> stencil.run(in, 0, offsets, 0, call % 8, 1, in, 0, 0, out, 0, LANES));
