@@ -6,6 +6,8 @@ import dev.paddock.graph.IndexOps;
 import dev.paddock.graph.IndexOps.Combine;
 import dev.paddock.graph.Value;
 import dev.paddock.tensor.DType;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** Operators that read or write evenly spaced elements: diagonals and strided views. */
@@ -22,7 +24,7 @@ final class StrideLowerings {
     }
 
     /** A tensor with two of its axes moved to the end and merged, and where a diagonal lies on that axis. */
-    private record Diagonal(int[] order, Value matrices, Value positions) {
+    private record Diagonal(List<Integer> order, Value matrices, Value positions) {
         static Diagonal of(Value x, int rowAxis, int columnAxis, int offset) {
             int row = x.axis(rowAxis);
             int column = x.axis(columnAxis);
@@ -31,19 +33,19 @@ final class StrideLowerings {
                             IntStream.range(0, x.rank()).filter(axis -> axis != row && axis != column),
                             IntStream.of(row, column))
                     .toArray();
-            long top = Math.max(0, -(long) offset);
-            long left = Math.max(0, offset);
+            Value top = x.builder().scalar(DType.INT64, Math.max(0, -(long) offset));
+            int left = Math.max(0, offset);
             Value columns = x.size(column);
             Value length = x.size(row).sub(top).min(columns.sub(left)).max(0);
             Value positions = x.builder()
                     .iota(length)
                     .mul(columns.add(1))
                     .add(columns.mul(top).add(left));
-            return new Diagonal(order, x.transpose(order), positions);
+            return new Diagonal(Arrays.stream(order).boxed().toList(), x.transpose(order), positions);
         }
 
         Value merged() {
-            return matrices.merge(order.length - 2, order.length);
+            return matrices.merge(order.size() - 2, order.size());
         }
     }
 
@@ -63,10 +65,7 @@ final class StrideLowerings {
                         diagonal.positions().size(0));
         Value filled = diagonal.merged()
                 .apply(new IndexOps.Scatter(x.rank() - 2, Combine.REPLACE), diagonal.positions(), updates);
-        int[] back = new int[x.rank()];
-        for (int axis = 0; axis < back.length; axis++) {
-            back[diagonal.order()[axis]] = axis;
-        }
+        int[] back = IntStream.range(0, x.rank()).map(diagonal.order()::indexOf).toArray();
         return filled.reshape(diagonal.matrices().shape()).transpose(back);
     }
 
