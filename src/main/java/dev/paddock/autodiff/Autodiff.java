@@ -30,6 +30,7 @@ public final class Autodiff {
     public static Graph differentiate(Graph forward, List<Integer> wanted, List<Seed> seeds) {
         Builder builder = new Builder(Kernels::evaluate);
         Tape tape = Tape.of(builder, forward);
+        tape.takeSizesFromInputs();
         List<Value> results = new ArrayList<>(tape.outputs());
         for (Seed seed : seeds) {
             Value output = results.get(seed.output());

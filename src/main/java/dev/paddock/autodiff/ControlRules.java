@@ -36,7 +36,7 @@ final class ControlRules {
         step.seeded().forEach(result -> tape.seedOutput(result, step.cotangent(result)));
         Predicate<Integer> isOwn = operand -> operand >= first && operand < end;
         tape.backward(step.wanted().stream().filter(isOwn).map(operand -> operand - first).toList());
-        return step.wanted().stream().map(operand -> isOwn.test(operand) ? tape.gradient(operand - first) : step.zeros(step.operand(operand))).toList();
+        return step.wanted().stream().map(operand -> isOwn.test(operand) ? tape.gradient(operand - first) : step.zerosIfSet(step.operand(operand))).toList();
     }
 
     /** Takes one gradient for each wanted operand. */

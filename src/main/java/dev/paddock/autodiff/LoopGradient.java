@@ -8,11 +8,8 @@ import dev.paddock.graph.Value;
 import dev.paddock.kernel.Kernels;
 import dev.paddock.tensor.DType;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -46,12 +43,17 @@ final class LoopGradient {
 
     void give() {
         ControlRules.requireNoDraws(body);
-        Replay replay = Replay.of(backwardPass(varyingInputs()), carried, operands.size(), step.origin());
+        Replay replay = Replay.of(backwardPass(varyingInputs()), body, carried, step.origin());
         Iterator<Value> gradients = goBack(replay.back(), record(replay.recording())).iterator();
-        for (int input : Stream.concat(live.stream(), fixed.stream()).toList()) {
+        for (int input : positions()) {
             Value gradient = gradients.next();
             step.give(input + 1, () -> gradient);
         }
+    }
+
+    /** The inputs that get gradients, in the order in which the backward loop carries them. */
+    private List<Integer> positions() {
+        return Stream.concat(live.stream(), fixed.stream()).toList();
     }
 
     /** A carried value varies if it does so at the start, or after any pass. */
@@ -75,24 +77,11 @@ final class LoopGradient {
             Builder inner = new Builder(Kernels::evaluate);
             inner.origin(step.origin());
             Tape tape = Tape.of(inner, body);
-            Map<Integer, Value> after = new HashMap<>();
-            for (int value : live) {
-                Value cotangent = inner.input(Tape.cotangentType(body.outputs().get(value + 1).type()));
-                after.put(value, cotangent);
-                tape.seedOutput(value + 1, cotangent);
-            }
+            live.forEach(value -> tape.seedOutput(value + 1, inner.input(Tape.cotangentType(body.outputs().get(value + 1).type()))));
             fixed.forEach(input -> tape.seedInput(input, inner.input(Tape.cotangentType(body.inputs().get(input).type()))));
             tape.backward(varying);
             if (!live.addAll(varying.stream().filter(input -> input < carried && tape.reaches(input)).toList())) {
-                List<Value> before = new ArrayList<>();
-                for (int value : live) {
-                    Value cotangent = Objects.requireNonNull(after.get(value));
-                    // A value that each pass overwrites may be unset before the first, so its shape is not read.
-                    boolean overwritten = !tape.reaches(value) && cotangent.type().hasRank() && cotangent.type().equals(tape.input(value).type());
-                    before.add(overwritten ? cotangent.literal(0).broadcast(cotangent.shape()) : tape.gradient(value));
-                }
-                fixed.forEach(input -> before.add(tape.gradient(input)));
-                return inner.finish(before);
+                return inner.finish(positions().stream().map(tape::gradient).toList());
             }
         }
     }
@@ -123,7 +112,7 @@ final class LoopGradient {
         Value passes = records.get(0);
         List<Value> initial = new ArrayList<>(List.of(passes));
         live.forEach(value -> initial.add(step.cotangent(value)));
-        fixed.forEach(input -> initial.add(step.zeros(operands.get(input))));
+        fixed.forEach(input -> initial.add(step.zerosIfSet(operands.get(input))));
         List<Value> first = builder.loop(passes.gt(0), initial, state -> {
             Value index = state.get(0).sub(1);
             List<Value> arguments = new ArrayList<>();

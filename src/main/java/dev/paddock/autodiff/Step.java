@@ -65,7 +65,7 @@ final class Step {
     /** Zeros if nothing depends on that result. */
     Value cotangent(int index) {
         Value found = tape.cotangentOf(node.outputs().get(index));
-        return found == null ? zeros(result(index)) : found;
+        return found == null ? zerosIfSet(result(index)) : found;
     }
 
     /** The cotangent of the first result. */
@@ -119,6 +119,10 @@ final class Step {
 
     Value zeros(Value like) {
         return tape.zeros(like);
+    }
+
+    Value zerosIfSet(Value like) {
+        return tape.zerosIfSet(like);
     }
 
     Value shapeOf(Value value) {

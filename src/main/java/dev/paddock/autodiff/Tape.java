@@ -2,6 +2,7 @@ package dev.paddock.autodiff;
 
 import dev.paddock.graph.ArrayOps;
 import dev.paddock.graph.Builder;
+import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Dim;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
@@ -32,6 +33,7 @@ final class Tape {
     private final Graph graph;
     private final Map<Value, Value> copies = new HashMap<>();
     private final Map<Value, Value> cotangents = new HashMap<>();
+    private List<Value> sizeSources = List.of();
 
     Tape(Builder builder, Graph graph, List<Value> arguments) {
         this.builder = builder;
@@ -126,7 +128,7 @@ final class Tape {
 
     Value gradient(int input) {
         Value found = cotangentOf(graph.inputs().get(input));
-        return found == null ? zeros(input(input)) : found;
+        return found == null ? zerosIfSet(input(input)) : found;
     }
 
     @Nullable Value cotangentOf(Value source) {
@@ -150,6 +152,15 @@ final class Tape {
         return like.type().isArray() ? builder.apply(new ArrayOps.Create(like.dtype())) : filled(like, 0);
     }
 
+    /** For what a branch or loop hands on unread, and so may be unset. Nothing then reads its gradient either. */
+    Value zerosIfSet(Value like) {
+        if (like.type().isArray() || like.type().isStatic()) {
+            return zeros(like);
+        }
+        Value zero = like.literal(0).padRank(like.type().hasRank() ? like.rank() : 0);
+        return builder.branch(like.apply(new ControlOps.IsSet()), () -> List.of(zeros(like)), () -> List.of(zero)).get(0);
+    }
+
     /** A tensor of the type and shape of {@code like}, whose elements are all {@code number}. */
     Value filled(Value like, double number) {
         return like.type().hasRank()
@@ -161,10 +172,14 @@ final class Tape {
         return builder.vector(IntStream.range(0, value.rank()).mapToObj(axis -> sizeOf(value, axis)).toList());
     }
 
-    /** Taken from an input where one has that size: reading the value itself would keep it alive, and from fusing. */
+    /** Lets sizes be read from the inputs, which must all be set. Reading a later value keeps it alive, and from fusing. */
+    void takeSizesFromInputs() {
+        sizeSources = copiesOf(graph.inputs());
+    }
+
     Value sizeOf(Value value, int axis) {
         Dim dim = value.type().dim(axis);
-        for (Value input : copiesOf(graph.inputs())) {
+        for (Value input : sizeSources) {
             int found = dim.isKnown() || !input.type().hasRank() ? -1 : input.type().dims().indexOf(dim);
             if (found >= 0) {
                 return input.size(found);

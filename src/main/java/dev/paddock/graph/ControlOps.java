@@ -95,6 +95,19 @@ public final class ControlOps {
         }
     }
 
+    /** Whether its operand is anything but {@link Absent}, as a bool scalar. */
+    public record IsSet() implements Op.Single {
+        @Override
+        public Type inferOne(List<Type> in) {
+            return Type.of(DType.BOOL);
+        }
+
+        @Override
+        public boolean isRepeatable() {
+            return false;
+        }
+    }
+
     /** A Paddle operator whose lowering needs a rank, size or value that only the run tells. */
     public record Deferred(Specializer specializer, List<Type> results) implements Op {
         @Override

@@ -216,6 +216,12 @@ final class Trials {
                 (i, state) -> List.of(state.get(1), state.get(2).exp(), state.get(0).mul(state.get(1)))).get(1));
         add("a value unset at first", List.of(2), x -> repeat(2, List.of(x.builder().apply(new ControlOps.Absent(x.type()))),
                 (i, state) -> List.of(x.mul(i.add(1).cast(x.dtype())).exp())).get(0));
+        add("a value set on one path", List.of(2), x -> {
+            Value never = x.reduceAll(Reduction.MAX).gt(1);
+            Value unset = x.builder().apply(new ControlOps.Absent(x.type()));
+            Value either = x.builder().branch(never, () -> List.of(x.exp()), () -> List.of(unset)).get(0);
+            return x.builder().branch(never, () -> List.of(either), () -> List.of(x.tanh())).get(0);
+        });
         add("nested", List.of(2), x -> repeat(3, List.of(x), (i, outer) -> x.builder().branch(i.eq(1),
                 () -> List.of(outer.get(0).exp()),
                 () -> repeat(2, outer, (j, inner) -> List.of(inner.get(0).mul(x).tanh())))).get(0));

@@ -7,6 +7,7 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.OperandException;
+import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +25,14 @@ final class ControlActions {
 
     static Action absent() {
         return (workspace, inputs) -> new Object[] {UNSET};
+    }
+
+    static Action isSet() {
+        return (workspace, inputs) -> {
+            Tensor answer = Tensor.zeros(DType.BOOL);
+            answer.setLong(0, inputs[0] instanceof Tensor ? 1 : 0);
+            return new Object[] {workspace.retain(answer)};
+        };
     }
 
     static Tensor output(Object value) {

@@ -68,6 +68,8 @@ final class Planner {
             return new Choice(ControlActions.loop(plan(loop.body()), loop.carried()), node.inputs());
         } else if (op instanceof ControlOps.Absent) {
             return new Choice(ControlActions.absent(), List.of());
+        } else if (op instanceof ControlOps.IsSet) {
+            return new Choice(ControlActions.isSet(), node.inputs());
         } else if (op instanceof ArrayOps.ArrayOp array) {
             return new Choice(ArrayActions.of(array), node.inputs());
         } else if (op instanceof ControlOps.Deferred deferred) {
