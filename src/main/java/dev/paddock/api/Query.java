@@ -51,6 +51,14 @@ final class Query {
         }
     }
 
+    Optional<Integer> integer(String key) {
+        try {
+            return text(key).map(Integer::parseInt);
+        } catch (NumberFormatException notWhole) {
+            throw cannotBe(key, "Give a whole number.");
+        }
+    }
+
     /** One of the choices, spelt in lower case. */
     <T> T choice(String key, List<T> choices, T otherwise) {
         List<String> spellings = choices.stream().map(choice -> choice.toString().toLowerCase(Locale.ROOT)).toList();

@@ -51,10 +51,17 @@ public final class InferenceService {
     }
 
     List<NamedTensor> run(ServedVersion.Lease lease, Map<String, Tensor> inputs, RunOptions options, Optional<Duration> timeout, RunListener listener) {
+        return run(lease, inputs, options, deadlineOf(timeout), listener);
+    }
+
+    List<NamedTensor> run(ServedVersion.Lease lease, Map<String, Tensor> inputs, RunOptions options, Deadline deadline, RunListener listener) {
         Model model = lease.version().requireReady().loaded().model();
         model.check(inputs, options);
-        Duration allowed = timeout.filter(asked -> asked.compareTo(timeLimit) < 0).orElse(timeLimit);
-        return scheduler.run(new Job(model, inputs, options, Deadline.after(allowed), listener, lease.share()::close));
+        return scheduler.run(new Job(model, inputs, options, deadline, listener, lease.share()::close));
+    }
+
+    Deadline deadlineOf(Optional<Duration> timeout) {
+        return Deadline.after(timeout.filter(asked -> asked.compareTo(timeLimit) < 0).orElse(timeLimit));
     }
 
     /** Decodes a request, unless the queue is full. */

@@ -1,6 +1,7 @@
 package dev.paddock.inference;
 
 import dev.paddock.engine.Comparison;
+import dev.paddock.engine.Explainer;
 import dev.paddock.engine.Model;
 import dev.paddock.engine.NamedTensor;
 import dev.paddock.engine.Profile;
@@ -10,6 +11,7 @@ import dev.paddock.engine.Tolerance;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.repository.StoredVersion;
+import dev.paddock.scheduler.Deadline;
 import dev.paddock.scheduler.RunListener;
 import dev.paddock.tensor.Tensor;
 import java.io.IOException;
@@ -17,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,17 @@ public final class Trials {
             RunOptions options = RunOptions.defaults().withOutputs(request.outputNames()).withProfile(profile::complete);
             inference.run(lease, request.inputs(), options, request.timeout(), UNHEARD);
             return profile.join();
+        }
+    }
+
+    /** Each run of the explanation queues by itself, so other requests get their turns; all share one deadline. */
+    public <R extends InferRequest> InferenceService.Answer<R> explain(String model, @Nullable String version, InferenceService.Decoder<R> decoder,
+            BiFunction<Explainer, R, List<NamedTensor>> method) throws IOException {
+        try (ServedVersion.Lease lease = registry.lease(model, version)) {
+            R request = inference.admit(decoder, modelOf(lease).inputs());
+            Deadline deadline = inference.deadlineOf(request.timeout());
+            Explainer explainer = new Explainer(modelOf(lease), (inputs, options) -> inference.run(lease, inputs, options, deadline, UNHEARD));
+            return new InferenceService.Answer<>(lease.version().stored(), request, method.apply(explainer, request));
         }
     }
 
