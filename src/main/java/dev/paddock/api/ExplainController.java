@@ -41,7 +41,11 @@ final class ExplainController {
     }
 
     @PostMapping({"/api/models/{name}/explain", "/api/models/{name}/versions/{version}/explain"})
-    void explain(@PathVariable String name, @PathVariable(required = false) @Nullable String version, HttpServletRequest request, HttpServletResponse reply)
+    void explain(
+            @PathVariable String name,
+            @PathVariable(required = false) @Nullable String version,
+            HttpServletRequest request,
+            HttpServletResponse reply)
             throws IOException {
         Query query = new Query(request, "method", "input", "output", "class", "steps");
         Method method = query.choice("method", List.of(Method.values()), Method.SALIENCY);
@@ -49,8 +53,14 @@ final class ExplainController {
             throw onlyIntegrated("steps");
         }
         ExplainOptions options = optionsOf(query);
-        ReplyEncoder.send(trials.explain(name, version, InferRoute.decoderOf(request, limits),
-                (explainer, decoded) -> chosen(explain(explainer, method, decoded.inputs(), options), decoded.outputNames())), reply);
+        ReplyEncoder.send(
+                trials.explain(
+                        name,
+                        version,
+                        InferRoute.decoderOf(request, limits),
+                        (explainer, decoded) ->
+                                chosen(explain(explainer, method, decoded.inputs(), options), decoded.outputNames())),
+                reply);
     }
 
     private static ExplainOptions optionsOf(Query query) {
@@ -61,11 +71,14 @@ final class ExplainController {
         return query.integer("steps").map(options::withSteps).orElse(options);
     }
 
-    private static Explanation explain(Explainer explainer, Method method, Map<String, Tensor> sent, ExplainOptions options) {
+    private static Explanation explain(
+            Explainer explainer, Method method, Map<String, Tensor> sent, ExplainOptions options) {
         Map<String, Tensor> inputs = new HashMap<>(sent);
         Tensor baseline = inputs.remove(BASELINE);
         if (method == Method.INTEGRATED_GRADIENTS) {
-            return baseline == null ? explainer.integratedGradients(inputs, options) : explainer.integratedGradients(inputs, baseline, options);
+            return baseline == null
+                    ? explainer.integratedGradients(inputs, options)
+                    : explainer.integratedGradients(inputs, baseline, options);
         } else if (baseline != null) {
             throw onlyIntegrated("baseline");
         }
@@ -82,8 +95,11 @@ final class ExplainController {
         for (String name : names.isEmpty() ? parts.keySet() : names) {
             Tensor part = parts.get(name);
             if (part == null) {
-                throw new PaddockException(ErrorCode.BAD_REQUEST, "This explanation has no part '%s'.".formatted(name),
-                        "List any of %s in 'outputs'. Choose the model's output with ?output=.".formatted(parts.keySet()));
+                throw new PaddockException(
+                        ErrorCode.BAD_REQUEST,
+                        "This explanation has no part '%s'.".formatted(name),
+                        "List any of %s in 'outputs'. Choose the model's output with ?output=."
+                                .formatted(parts.keySet()));
             }
             chosen.add(new NamedTensor(name, part));
         }
@@ -91,6 +107,9 @@ final class ExplainController {
     }
 
     private static PaddockException onlyIntegrated(String what) {
-        return new PaddockException(ErrorCode.BAD_REQUEST, "Saliency takes no %s.".formatted(what), "Leave that out, or add ?method=integrated_gradients.");
+        return new PaddockException(
+                ErrorCode.BAD_REQUEST,
+                "Saliency takes no %s.".formatted(what),
+                "Leave that out, or add ?method=integrated_gradients.");
     }
 }

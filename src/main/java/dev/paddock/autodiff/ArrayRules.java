@@ -22,12 +22,24 @@ final class ArrayRules {
             step.give(0, () -> write(step.g(), step.operand(1), written.literal(0)));
         });
         table.add(ArrayOps.Read.class, (op, step) -> addTo(step, total -> addAt(total, position(step), step.g())));
-        table.add(ArrayOps.Pick.class, (op, step) -> addTo(step,
-                total -> addEach(total, step.g(), index -> step.operand(1).flatten().gather(0, index))));
-        table.add(ArrayOps.Remove.class, (op, step) -> addTo(step, total -> {
-            Value removed = position(step);
-            return addEach(total, step.g(), index -> index.add(removed.ge(0).and(index.ge(removed)).cast(DType.INT64)));
-        }));
+        table.add(
+                ArrayOps.Pick.class,
+                (op, step) -> addTo(
+                        step,
+                        total -> addEach(
+                                total,
+                                step.g(),
+                                index -> step.operand(1).flatten().gather(0, index))));
+        table.add(
+                ArrayOps.Remove.class,
+                (op, step) -> addTo(step, total -> {
+                    Value removed = position(step);
+                    return addEach(
+                            total,
+                            step.g(),
+                            index -> index.add(
+                                    removed.ge(0).and(index.ge(removed)).cast(DType.INT64)));
+                }));
         table.add(ArrayOps.Join.class, ArrayRules::join);
     }
 
@@ -45,10 +57,17 @@ final class ArrayRules {
         int axis = g.axis(op.axis());
         Value sizes = step.x().apply(new ArrayOps.Extents(axis));
         Value starts = sizes.apply(new ReduceOps.Scan(ReduceOps.Running.SUM, 0, true, false));
-        addTo(step, total -> repeat(length(step.x()), total, (index, sofar) -> {
-            Value start = starts.gather(0, index);
-            return addAt(sofar, index, op.stack() ? g.gather(axis, index) : g.slice(axis, start, start.add(sizes.gather(0, index))));
-        }));
+        addTo(
+                step,
+                total -> repeat(length(step.x()), total, (index, sofar) -> {
+                    Value start = starts.gather(0, index);
+                    return addAt(
+                            sofar,
+                            index,
+                            op.stack()
+                                    ? g.gather(axis, index)
+                                    : g.slice(axis, start, start.add(sizes.gather(0, index))));
+                }));
     }
 
     /** The step's position, counted from the front. */
@@ -66,10 +85,18 @@ final class ArrayRules {
     }
 
     private static Value read(Value cotangent, Value position) {
-        Value isGap = cotangent.apply(new ArrayOps.Read(true), position).reshape(-1).size(0).eq(0);
-        return cotangent.builder().branch(isGap,
-                () -> List.of(cotangent.literal(0)),
-                () -> List.of(cotangent.apply(new ArrayOps.Read(false), position))).get(0);
+        Value isGap = cotangent
+                .apply(new ArrayOps.Read(true), position)
+                .reshape(-1)
+                .size(0)
+                .eq(0);
+        return cotangent
+                .builder()
+                .branch(
+                        isGap,
+                        () -> List.of(cotangent.literal(0)),
+                        () -> List.of(cotangent.apply(new ArrayOps.Read(false), position)))
+                .get(0);
     }
 
     private static Value write(Value array, Value position, Value element) {
@@ -81,9 +108,11 @@ final class ArrayRules {
     }
 
     private static Value repeat(Value count, Value initial, BinaryOperator<Value> pass) {
-        return count.builder().loop(count.gt(0), List.of(count.literal(0), initial), state -> {
-            Value next = state.get(0).add(1);
-            return List.of(next.lt(count), next, pass.apply(state.get(0), state.get(1)));
-        }).get(1);
+        return count.builder()
+                .loop(count.gt(0), List.of(count.literal(0), initial), state -> {
+                    Value next = state.get(0).add(1);
+                    return List.of(next.lt(count), next, pass.apply(state.get(0), state.get(1)));
+                })
+                .get(1);
     }
 }

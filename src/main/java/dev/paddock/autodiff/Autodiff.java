@@ -35,7 +35,11 @@ public final class Autodiff {
         for (Seed seed : seeds) {
             Value output = results.get(seed.output());
             builder.origin(new Origin("fetch", 0, seed.output(), ""));
-            tape.seedOutput(seed.output(), seed.cotangent().map(name -> cotangent(tape, output, name)).orElseGet(() -> tape.filled(output, 1)));
+            tape.seedOutput(
+                    seed.output(),
+                    seed.cotangent()
+                            .map(name -> cotangent(tape, output, name))
+                            .orElseGet(() -> tape.filled(output, 1)));
         }
         tape.backward(wanted);
         wanted.forEach(input -> results.add(tape.gradient(input)));

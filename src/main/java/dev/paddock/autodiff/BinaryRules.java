@@ -18,19 +18,43 @@ final class BinaryRules {
         add(table, BinaryFn.ADD, (g, a, b, y) -> g, (g, a, b, y) -> g);
         add(table, BinaryFn.SUB, (g, a, b, y) -> g, (g, a, b, y) -> g.neg());
         add(table, BinaryFn.MUL, (g, a, b, y) -> g.mul(b), (g, a, b, y) -> g.mul(a));
-        add(table, BinaryFn.DIV, (g, a, b, y) -> g.div(b), (g, a, b, y) -> g.mul(y).div(b).neg());
-        add(table, BinaryFn.MOD, (g, a, b, y) -> g, (g, a, b, y) -> g.mul(a.floorDiv(b)).neg());
-        add(table, BinaryFn.ATAN2,
+        add(
+                table,
+                BinaryFn.DIV,
+                (g, a, b, y) -> g.div(b),
+                (g, a, b, y) -> g.mul(y).div(b).neg());
+        add(
+                table,
+                BinaryFn.MOD,
+                (g, a, b, y) -> g,
+                (g, a, b, y) -> g.mul(a.floorDiv(b)).neg());
+        add(
+                table,
+                BinaryFn.ATAN2,
                 (g, a, b, y) -> g.mul(b).div(a.mul(a).add(b.mul(b))),
                 (g, a, b, y) -> g.mul(a).div(a.mul(a).add(b.mul(b))).neg());
         table.add(ElementOps.Binary.class, BinaryFn.FLOOR_DIV, (op, step) -> {});
-        table.add(ElementOps.Binary.class, BinaryFn.COPY_SIGN,
-                (op, step) -> give(step, 0, (g, a, b, y) -> g.mul(a.map(UnaryFn.SIGN)).mul(y.map(UnaryFn.SIGN))));
+        table.add(
+                ElementOps.Binary.class,
+                BinaryFn.COPY_SIGN,
+                (op, step) ->
+                        give(step, 0, (g, a, b, y) -> g.mul(a.map(UnaryFn.SIGN)).mul(y.map(UnaryFn.SIGN))));
         table.add(ElementOps.Binary.class, BinaryFn.POW, (op, step) -> power(step));
         table.add(ElementOps.Binary.class, BinaryFn.MAX, BinaryRules::extreme);
         table.add(ElementOps.Binary.class, BinaryFn.MIN, BinaryRules::extreme);
-        bySecondOnly(table, BinaryFn.GAMMA_Q, (g, a, b, y) -> g.mul(a.sub(1).mul(b.log()).sub(b).sub(a.map(UnaryFn.LGAMMA)).exp()).neg());
-        bySecondOnly(table, BinaryFn.ZETA, (g, a, b, y) -> g.mul(a).mul(a.add(1).map(BinaryFn.ZETA, b)).neg());
+        bySecondOnly(
+                table,
+                BinaryFn.GAMMA_Q,
+                (g, a, b, y) -> g.mul(a.sub(1)
+                                .mul(b.log())
+                                .sub(b)
+                                .sub(a.map(UnaryFn.LGAMMA))
+                                .exp())
+                        .neg());
+        bySecondOnly(
+                table,
+                BinaryFn.ZETA,
+                (g, a, b, y) -> g.mul(a).mul(a.add(1).map(BinaryFn.ZETA, b)).neg());
         table.add(ElementOps.Select.class, (op, step) -> {
             step.giveBroadcast(1, () -> step.x().select(step.g(), step.g().literal(0)));
             step.giveBroadcast(2, () -> step.x().select(step.g().literal(0), step.g()));
@@ -79,7 +103,9 @@ final class BinaryRules {
         if (share == 0) {
             return gate(g, lead);
         }
-        Value weight = gate(g.literal(1 - share), lead).sub(gate(g.literal(share), lead.neg())).add(share);
+        Value weight = gate(g.literal(1 - share), lead)
+                .sub(gate(g.literal(share), lead.neg()))
+                .add(share);
         return gate(g.mul(weight), weight);
     }
 }

@@ -23,9 +23,11 @@ final class ControlRules {
 
     private static void branch(ControlOps.If op, Step step) {
         op.bodies().forEach(ControlRules::requireNoDraws);
-        List<Value> gradients = step.builder().branch(step.x(),
-                () -> side(step, op.ifTrue(), 1),
-                () -> side(step, op.ifFalse(), 1 + op.ifTrue().inputs().size()));
+        List<Value> gradients = step.builder()
+                .branch(
+                        step.x(),
+                        () -> side(step, op.ifTrue(), 1),
+                        () -> side(step, op.ifFalse(), 1 + op.ifTrue().inputs().size()));
         giveAll(step, gradients);
     }
 
@@ -35,8 +37,14 @@ final class ControlRules {
         Tape tape = new Tape(step.builder(), body, step.operands().subList(first, end));
         step.seeded().forEach(result -> tape.seedOutput(result, step.cotangent(result)));
         Predicate<Integer> isOwn = operand -> operand >= first && operand < end;
-        tape.backward(step.wanted().stream().filter(isOwn).map(operand -> operand - first).toList());
-        return step.wanted().stream().map(operand -> isOwn.test(operand) ? tape.gradient(operand - first) : step.zerosIfSet(step.operand(operand))).toList();
+        tape.backward(step.wanted().stream()
+                .filter(isOwn)
+                .map(operand -> operand - first)
+                .toList());
+        return step.wanted().stream()
+                .map(operand ->
+                        isOwn.test(operand) ? tape.gradient(operand - first) : step.zerosIfSet(step.operand(operand)))
+                .toList();
     }
 
     /** Takes one gradient for each wanted operand. */
@@ -52,7 +60,8 @@ final class ControlRules {
     static void requireNoDraws(Graph body) {
         for (Node node : body.nodes()) {
             if (node.op() instanceof RandomOps.Draw || node.op() instanceof LossOps.SampleClasses) {
-                throw Rules.noGradient(node.origin(), " here, since it would draw other random numbers on the way back");
+                throw Rules.noGradient(
+                        node.origin(), " here, since it would draw other random numbers on the way back");
             } else if (node.op() instanceof Op.Nested nested) {
                 nested.bodies().forEach(ControlRules::requireNoDraws);
             }

@@ -10,13 +10,17 @@ import java.util.Set;
  * core operators, so it goes by a node's origin.
  */
 final class Corners {
-    private static final Set<String> PASS_AT_A_BOUND = Set.of("clip", "logit", "softshrink", "fmax", "fmin", "elementwise_fmax", "elementwise_fmin");
-    private static final Set<String> STOP_AT_A_BOUND = Set.of("relu6", "hardtanh", "brelu", "hardsigmoid", "hard_sigmoid", "hard_swish", "soft_relu");
+    private static final Set<String> PASS_AT_A_BOUND =
+            Set.of("clip", "logit", "softshrink", "fmax", "fmin", "elementwise_fmax", "elementwise_fmin");
+    private static final Set<String> STOP_AT_A_BOUND =
+            Set.of("relu6", "hardtanh", "brelu", "hardsigmoid", "hard_sigmoid", "hard_swish", "soft_relu");
     /** These are f(min(x, 0)) + max(x, 0). */
     private static final Set<String> LEFT_SLOPE_AT_ZERO = Set.of("prelu", "elu", "celu", "selu");
+
     private static final Set<String> RIGHT_SLOPE_AT_ZERO = Set.of("leaky_relu", "rrelu");
 
-    private static final Set<String> FIRST_LARGEST = Set.of("pool2d", "pool3d", "max_pool2d_with_index", "max_pool3d_with_index", "lp_pool2d", "maxout");
+    private static final Set<String> FIRST_LARGEST =
+            Set.of("pool2d", "pool3d", "max_pool2d_with_index", "max_pool3d_with_index", "lp_pool2d", "maxout");
     private static final Set<String> NORMS = Set.of("p_norm", "frobenius_norm", "dist", "renorm", "clip_by_norm");
 
     private Corners() {}
@@ -37,7 +41,9 @@ final class Corners {
 
     /** The gradient of a root, which is 0 rather than infinite where that root is a norm of zeros. */
     static Value ofRoot(Step step, Value gradient) {
-        return NORMS.contains(name(step.origin())) ? BinaryRules.gate(gradient, step.y().abs()) : gradient;
+        return NORMS.contains(name(step.origin()))
+                ? BinaryRules.gate(gradient, step.y().abs())
+                : gradient;
     }
 
     /** An in-place operator is as its plain form. */

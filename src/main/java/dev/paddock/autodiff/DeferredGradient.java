@@ -34,18 +34,23 @@ final class DeferredGradient implements ControlOps.Specializer {
         List<Value> operands = new ArrayList<>(step.operands());
         DeferredGradient gradient = new DeferredGradient(forward, operands.size(), step.wanted(), step.seeded());
         step.seeded().forEach(result -> operands.add(step.cotangent(result)));
-        List<Type> types = step.wanted().stream().map(operand -> Tape.cotangentType(step.operand(operand).type())).toList();
+        List<Type> types = step.wanted().stream()
+                .map(operand -> Tape.cotangentType(step.operand(operand).type()))
+                .toList();
         ControlRules.giveAll(step, step.builder().applyAll(new ControlOps.Deferred(gradient, types), operands));
     }
 
     /** Puts off a rule until the shapes of its operands are known. */
     static void ofNode(Op op, Step step) {
         List<Value> operands = step.operands();
-        if (operands.stream().allMatch(operand -> operand.type().isStatic() || operand.type().isArray())) {
+        if (operands.stream()
+                .allMatch(operand -> operand.type().isStatic() || operand.type().isArray())) {
             throw Rules.noGradient(step.origin(), " with sizes that depend on its data in this way");
         }
         List<Type> types = operands.stream().map(Value::type).toList();
-        List<Optional<Op>> constants = operands.stream().map(operand -> Optional.ofNullable(operand.op()).filter(Constant.class::isInstance)).toList();
+        List<Optional<Op>> constants = operands.stream()
+                .map(operand -> Optional.ofNullable(operand.op()).filter(Constant.class::isInstance))
+                .toList();
         of(new OneNode(op, step.origin(), types, constants), step);
     }
 
@@ -61,18 +66,26 @@ final class DeferredGradient implements ControlOps.Specializer {
         ControlRules.requireNoDraws(graph);
         Builder builder = new Builder(Kernels::evaluate);
         Tape tape = Tape.of(builder, graph);
-        seeded.forEach(result -> tape.seedOutput(result, builder.input(Tape.cotangentType(tape.outputs().get(result).type()))));
+        seeded.forEach(result -> tape.seedOutput(
+                result,
+                builder.input(Tape.cotangentType(tape.outputs().get(result).type()))));
         tape.backward(wanted);
-        return new ControlOps.Specialized(specialized.key(), builder.finish(wanted.stream().map(tape::gradient).toList()));
+        return new ControlOps.Specialized(
+                specialized.key(),
+                builder.finish(wanted.stream().map(tape::gradient).toList()));
     }
 
     /** One operator, for operands of fixed shapes. Constants stay so, since the fast kernels pack them. */
-    private record OneNode(Op op, Origin origin, List<Type> types, List<Optional<Op>> constants) implements ControlOps.Specializer {
+    private record OneNode(Op op, Origin origin, List<Type> types, List<Optional<Op>> constants)
+            implements ControlOps.Specializer {
         @Override
         public Object key(List<@Nullable Tensor> actual) {
             List<Type> fixed = new ArrayList<>();
             for (Tensor tensor : actual) {
-                fixed.add(tensor == null ? types.get(fixed.size()) : Type.of(tensor).withoutContents());
+                fixed.add(
+                        tensor == null
+                                ? types.get(fixed.size())
+                                : Type.of(tensor).withoutContents());
             }
             return fixed;
         }
@@ -84,8 +97,12 @@ final class DeferredGradient implements ControlOps.Specializer {
             List<Value> operands = new ArrayList<>();
             for (int i = 0; i < actual.size(); i++) {
                 Tensor tensor = actual.get(i);
-                Value input = builder.input(tensor == null ? types.get(i) : Type.of(tensor).withoutContents());
-                operands.add(constants.get(i).map(constant -> builder.apply(constant)).orElse(input));
+                Value input = builder.input(
+                        tensor == null ? types.get(i) : Type.of(tensor).withoutContents());
+                operands.add(constants
+                        .get(i)
+                        .map(constant -> builder.apply(constant))
+                        .orElse(input));
             }
             return new ControlOps.Specialized(key(actual), builder.finish(builder.applyAll(op, operands)));
         }

@@ -23,10 +23,12 @@ final class ImageRules {
         table.add(NetworkOps.AdaptivePool.class, (op, step) -> pool(op, op.pooling(), step));
         table.add(SamplingOps.PoolWithIndex.class, ImageRules::poolWithIndex);
         table.add(SamplingOps.FractionalPool.class, ImageRules::poolWithIndex);
-        table.add(NetworkOps.Resize.class, (op, step) -> step.give(0, () -> {
-            Value sizes = step.shapeOf(step.x()).slice(0, 1, -1);
-            return step.g().apply(new GradientOps.ResizeGradient(op), sizes, step.operand(2));
-        }));
+        table.add(
+                NetworkOps.Resize.class,
+                (op, step) -> step.give(0, () -> {
+                    Value sizes = step.shapeOf(step.x()).slice(0, 1, -1);
+                    return step.g().apply(new GradientOps.ResizeGradient(op), sizes, step.operand(2));
+                }));
         table.add(SamplingOps.SamplePoints.class, (op, step) -> {
             for (int corner = 0; corner < 1 << (step.x().rank() - 2); corner++) {
                 sampleCorner(step, corner);
@@ -35,14 +37,20 @@ final class ImageRules {
     }
 
     private static void pool(Op.Single op, NetworkOps.Pooling pooling, Step step) {
-        step.give(0, () -> step.x().apply(new GradientOps.PoolGradient(op, pooling == NetworkOps.Pooling.MAX), step.g()));
+        step.give(
+                0, () -> step.x().apply(new GradientOps.PoolGradient(op, pooling == NetworkOps.Pooling.MAX), step.g()));
     }
 
     private static void poolWithIndex(Op op, Step step) {
         UnaryOperator<Value> pixels = image -> image.merge(1, image.rank() - 1);
-        step.give(0, () -> pixels.apply(step.zeros(step.x()))
-                .apply(new IndexOps.ScatterElements(1, Combine.ADD), pixels.apply(step.result(1)), pixels.apply(step.g()))
-                .reshape(step.shapeOf(step.x())));
+        step.give(
+                0,
+                () -> pixels.apply(step.zeros(step.x()))
+                        .apply(
+                                new IndexOps.ScatterElements(1, Combine.ADD),
+                                pixels.apply(step.result(1)),
+                                pixels.apply(step.g()))
+                        .reshape(step.shapeOf(step.x())));
     }
 
     /** The part of the gradients that comes through one of the pixels around each point. Its bits say which. */
@@ -51,7 +59,9 @@ final class ImageRules {
         Value points = step.operand(1);
         Builder builder = step.builder();
         int rank = x.rank() - 2;
-        Value side = builder.vector(IntStream.range(0, rank).map(bit -> (corner >> bit) & 1).toArray()).cast(x.dtype());
+        Value side = builder.vector(
+                        IntStream.range(0, rank).map(bit -> (corner >> bit) & 1).toArray())
+                .cast(x.dtype());
         Value position = points.floor().add(side);
         Value limits = x.shape().slice(0, rank, 0, -1).cast(x.dtype());
         Value inside = position.ge(0).and(position.lt(limits));

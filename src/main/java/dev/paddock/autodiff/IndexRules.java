@@ -14,11 +14,15 @@ final class IndexRules {
     /** The places that a step's indices point at. */
     private record Places(Op gather, Function<Combine, Op> scatter, Value indices) {
         static Places ofSlices(int axis, Step step) {
-            return new Places(new IndexOps.Gather(axis), combine -> new IndexOps.Scatter(axis, combine), step.operand(1));
+            return new Places(
+                    new IndexOps.Gather(axis), combine -> new IndexOps.Scatter(axis, combine), step.operand(1));
         }
 
         static Places ofElements(int axis, Step step) {
-            return new Places(new IndexOps.GatherElements(axis), combine -> new IndexOps.ScatterElements(axis, combine), step.operand(1));
+            return new Places(
+                    new IndexOps.GatherElements(axis),
+                    combine -> new IndexOps.ScatterElements(axis, combine),
+                    step.operand(1));
         }
 
         Value take(Value x) {
@@ -32,7 +36,8 @@ final class IndexRules {
         /** Whether each index is the last to point at its place, in a tensor of this shape. */
         Value isLast(Value shape) {
             Value numbers = indices.builder().iota(indices.count()).reshape(indices.shape());
-            return take(put(numbers.literal(0).broadcast(shape), Combine.REPLACE, numbers)).eq(numbers);
+            return take(put(numbers.literal(0).broadcast(shape), Combine.REPLACE, numbers))
+                    .eq(numbers);
         }
     }
 
@@ -41,8 +46,15 @@ final class IndexRules {
     static void register(Rules table) {
         table.add(IndexOps.Gather.class, (op, step) -> gather(step, Places.ofSlices(op.axis(), step)));
         table.add(IndexOps.GatherElements.class, (op, step) -> gather(step, Places.ofElements(op.axis(), step)));
-        table.add(IndexOps.Scatter.class, (op, step) -> scatter(step, Places.ofSlices(op.axis(), step), op.combine(),
-                () -> Places.ofSlices(0, step).isLast(step.g().size(op.axis())).alignAt(op.axis(), step.operand(2).rank())));
+        table.add(
+                IndexOps.Scatter.class,
+                (op, step) -> scatter(
+                        step,
+                        Places.ofSlices(op.axis(), step),
+                        op.combine(),
+                        () -> Places.ofSlices(0, step)
+                                .isLast(step.g().size(op.axis()))
+                                .alignAt(op.axis(), step.operand(2).rank())));
         table.add(IndexOps.ScatterElements.class, (op, step) -> {
             Places places = Places.ofElements(op.axis(), step);
             scatter(step, places, op.combine(), () -> places.isLast(step.g().shape()));
@@ -69,8 +81,12 @@ final class IndexRules {
             }
             case MUL -> {
                 Value product = places.put(ReduceRules.oneForZero(x), Combine.MUL, ReduceRules.oneForZero(updates));
-                Value zeros = places.put(x.eq(0).cast(DType.INT32), Combine.ADD, updates.eq(0).cast(DType.INT32));
-                step.give(2, () -> places.take(g).mul(ReduceRules.otherFactors(updates, places.take(product), places.take(zeros))));
+                Value zeros = places.put(
+                        x.eq(0).cast(DType.INT32), Combine.ADD, updates.eq(0).cast(DType.INT32));
+                step.give(
+                        2,
+                        () -> places.take(g)
+                                .mul(ReduceRules.otherFactors(updates, places.take(product), places.take(zeros))));
                 step.give(0, () -> g.mul(ReduceRules.otherFactors(x, product, zeros)));
             }
             case MAX, MIN -> {

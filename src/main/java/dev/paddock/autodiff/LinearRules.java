@@ -28,9 +28,14 @@ final class LinearRules {
         Value a = step.operand(0);
         Value b = step.operand(1);
         Value g = step.g();
-        step.give(0, () -> overBatches(step, a, op.transposeA()
-                ? b.apply(new MatMul(op.transposeB(), true), g)
-                : g.apply(new MatMul(false, !op.transposeB()), b)));
+        step.give(
+                0,
+                () -> overBatches(
+                        step,
+                        a,
+                        op.transposeA()
+                                ? b.apply(new MatMul(op.transposeB(), true), g)
+                                : g.apply(new MatMul(false, !op.transposeB()), b)));
         // A batch that shares one matrix is one tall product, with nothing to sum afterward.
         boolean shared = b.rank() == 2 && !op.transposeA();
         Value rows = shared ? a.merge(0, a.rank() - 1) : a;
@@ -46,13 +51,23 @@ final class LinearRules {
 
     /** Sums the gradient of a batch of matrices over the batch axes of the result that it was repeated along. */
     static Value overBatches(Step step, Value operand, Value gradient) {
-        return step.unbroadcast(gradient, step.y().type().withDim(-2, operand.type().dim(-2)).withDim(-1, operand.type().dim(-1)), operand);
+        return step.unbroadcast(
+                gradient,
+                step.y()
+                        .type()
+                        .withDim(-2, operand.type().dim(-2))
+                        .withDim(-1, operand.type().dim(-1)),
+                operand);
     }
 
     private static void convolution(Conv op, Step step) {
         Value filter = step.operand(1);
         Window window = explicit(op.window(), step.x(), filter);
-        step.give(0, () -> cropped(step, spread(step.g(), filter, window, op.groups(), step.x().type())));
+        step.give(
+                0,
+                () -> cropped(
+                        step,
+                        spread(step.g(), filter, window, op.groups(), step.x().type())));
         step.give(1, () -> filterGradient(step.x(), step.g(), filter, window, op.groups()));
         step.giveBroadcast(2, step::g);
     }
@@ -68,7 +83,9 @@ final class LinearRules {
     /** The window with its padding spelt out. Only with a stride does that depend on the image's size. */
     private static Window explicit(Window window, Value x, Value filter) {
         IntUnaryOperator size = axis -> window.same() && window.stride(axis) > 1 ? x.dim(axis + 1) : 1;
-        return new Window(window.strides(), window.dilations(),
+        return new Window(
+                window.strides(),
+                window.dilations(),
                 perAxis(window, axis -> window.padBefore(axis, size.applyAsInt(axis), filter.dim(axis + 2))),
                 perAxis(window, axis -> window.padAfter(axis, size.applyAsInt(axis), filter.dim(axis + 2))),
                 false);
@@ -77,8 +94,10 @@ final class LinearRules {
     /** The gradient of a convolution's image, perhaps with more at the end of each axis. */
     private static Value spread(Value g, Value filter, Window window, int groups, Type image) {
         IntUnaryOperator reach = axis -> (int) window.span(axis, filter.dim(axis + 2)) - 1;
-        List<Integer> before = perAxis(window, axis -> reach.applyAsInt(axis) - window.before().get(axis));
-        List<Integer> after = perAxis(window, axis -> reach.applyAsInt(axis) - window.after().get(axis));
+        List<Integer> before =
+                perAxis(window, axis -> reach.applyAsInt(axis) - window.before().get(axis));
+        List<Integer> after =
+                perAxis(window, axis -> reach.applyAsInt(axis) - window.after().get(axis));
         boolean strided = window.strides().stream().anyMatch(stride -> stride > 1);
         boolean overPadded = Stream.concat(before.stream(), after.stream()).anyMatch(pad -> pad < 0);
         if (overPadded || (strided && groups == 1 && window.rank() == 2)) {
@@ -102,7 +121,9 @@ final class LinearRules {
             gaps[axis + 1] = window.stride(axis - 1) - 1;
             if (gaps[axis + 1] > 0) {
                 Builder builder = image.builder();
-                result = result.unsqueeze(axis + 1).apply(new ShapeOps.Pad(), builder.vector(none), builder.vector(gaps), image.literal(0)).merge(axis, axis + 2);
+                result = result.unsqueeze(axis + 1)
+                        .apply(new ShapeOps.Pad(), builder.vector(none), builder.vector(gaps), image.literal(0))
+                        .merge(axis, axis + 2);
             }
         }
         return result;
@@ -112,17 +133,22 @@ final class LinearRules {
     private static Value mirrored(Value filter, int groups) {
         Value taps = filter.reshape(groups, filter.dim(0) / groups, filter.dim(1), -1);
         Value reversed = taps.dim(3) == 1 ? taps : taps.slice(3, -1, Long.MIN_VALUE / 2, -1);
-        return reversed.transpose(0, 2, 1, 3).reshape(groups * filter.dim(1), filter.dim(0) / groups, filter.sizes(2, filter.rank()));
+        return reversed.transpose(0, 2, 1, 3)
+                .reshape(groups * filter.dim(1), filter.dim(0) / groups, filter.sizes(2, filter.rank()));
     }
 
     /** Convolves the image with the cotangent as its filter. Batch and channels change places, as do stride and dilation. */
     private static Value filterGradient(Value image, Value g, Value filter, Window window, int groups) {
         int last = image.rank() - 1;
-        Value byChannel = image.reshape(image.sizes(0, last), groups, filter.dim(1)).moveAxis(0, -1).moveAxis(-2, 0).merge(last, last + 2);
+        Value byChannel = image.reshape(image.sizes(0, last), groups, filter.dim(1))
+                .moveAxis(0, -1)
+                .moveAxis(-2, 0)
+                .merge(last, last + 2);
         // A window may overhang the padding by less than a stride.
         List<Integer> after = perAxis(window, axis -> window.after().get(axis) + window.stride(axis) - 1);
         Window exchanged = new Window(window.dilations(), window.strides(), window.before(), after, false);
-        Value taps = byChannel.apply(new Conv(exchanged, groups), g.moveAxis(-1, 0)).moveAxis(-1, 0);
+        Value taps =
+                byChannel.apply(new Conv(exchanged, groups), g.moveAxis(-1, 0)).moveAxis(-1, 0);
         for (int axis = 2; axis <= last; axis++) {
             taps = taps.slice(axis, 0, filter.dim(axis));
         }

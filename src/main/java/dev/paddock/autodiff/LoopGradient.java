@@ -38,13 +38,17 @@ final class LoopGradient {
         body = op.body();
         carried = op.carried();
         operands = step.operands().subList(1, step.operands().size());
-        fixed = IntStream.range(carried, operands.size()).filter(input -> step.wants(input + 1)).boxed().toList();
+        fixed = IntStream.range(carried, operands.size())
+                .filter(input -> step.wants(input + 1))
+                .boxed()
+                .toList();
     }
 
     void give() {
         ControlRules.requireNoDraws(body);
         Replay replay = Replay.of(backwardPass(varyingInputs()), body, carried, step.origin());
-        Iterator<Value> gradients = goBack(replay.back(), record(replay.recording())).iterator();
+        Iterator<Value> gradients =
+                goBack(replay.back(), record(replay.recording())).iterator();
         for (int input : positions()) {
             Value gradient = gradients.next();
             step.give(input + 1, () -> gradient);
@@ -58,10 +62,16 @@ final class LoopGradient {
 
     /** A carried value varies if it does so at the start, or after any pass. */
     private Set<Integer> varyingInputs() {
-        Set<Integer> inputs = IntStream.range(0, operands.size()).filter(input -> step.wants(input + 1)).boxed().collect(Collectors.toCollection(TreeSet::new));
+        Set<Integer> inputs = IntStream.range(0, operands.size())
+                .filter(input -> step.wants(input + 1))
+                .boxed()
+                .collect(Collectors.toCollection(TreeSet::new));
         while (true) {
             Set<Value> varying = Tape.varying(body, inputs);
-            if (!inputs.addAll(IntStream.range(0, carried).filter(i -> varying.contains(body.outputs().get(i + 1))).boxed().toList())) {
+            if (!inputs.addAll(IntStream.range(0, carried)
+                    .filter(i -> varying.contains(body.outputs().get(i + 1)))
+                    .boxed()
+                    .toList())) {
                 return inputs;
             }
         }
@@ -77,10 +87,16 @@ final class LoopGradient {
             Builder inner = new Builder(Kernels::evaluate);
             inner.origin(step.origin());
             Tape tape = Tape.of(inner, body);
-            live.forEach(value -> tape.seedOutput(value + 1, inner.input(Tape.cotangentType(body.outputs().get(value + 1).type()))));
-            fixed.forEach(input -> tape.seedInput(input, inner.input(Tape.cotangentType(body.inputs().get(input).type()))));
+            live.forEach(value -> tape.seedOutput(
+                    value + 1,
+                    inner.input(Tape.cotangentType(body.outputs().get(value + 1).type()))));
+            fixed.forEach(input -> tape.seedInput(
+                    input,
+                    inner.input(Tape.cotangentType(body.inputs().get(input).type()))));
             tape.backward(varying);
-            if (!live.addAll(varying.stream().filter(input -> input < carried && tape.reaches(input)).toList())) {
+            if (!live.addAll(varying.stream()
+                    .filter(input -> input < carried && tape.reaches(input))
+                    .toList())) {
                 return inner.finish(positions().stream().map(tape::gradient).toList());
             }
         }

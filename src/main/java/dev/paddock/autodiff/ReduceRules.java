@@ -23,14 +23,27 @@ final class ReduceRules {
         scan(table, Running.SUM, (op, step) -> backward(op, Running.SUM, step.g()));
         scan(table, Running.PROD, ReduceRules::runningProduct);
         scan(table, Running.LOG_SUM_EXP, ReduceRules::runningLogSumExp);
-        table.add(ReduceOps.Softmax.class,
-                (op, step) -> step.give(0, () -> step.g().sub(step.g().mul(step.y()).reduce(Reduction.SUM, op.axis())).mul(step.y())));
-        table.add(ReduceOps.Standardize.class, (op, step) -> step.give(0, () -> standardize(op, step.g(), step.x(), step.y())));
+        table.add(
+                ReduceOps.Softmax.class,
+                (op, step) -> step.give(
+                        0,
+                        () -> step.g()
+                                .sub(step.g().mul(step.y()).reduce(Reduction.SUM, op.axis()))
+                                .mul(step.y())));
+        table.add(
+                ReduceOps.Standardize.class,
+                (op, step) -> step.give(0, () -> standardize(op, step.g(), step.x(), step.y())));
     }
 
     private static void reduction(Rules table, Reduction reduction, BiFunction<Step, int[], Value> formula) {
-        table.add(ReduceOps.Reduce.class, reduction,
-                (op, step) -> step.give(0, () -> formula.apply(step, op.axes().stream().mapToInt(Integer::intValue).toArray())));
+        table.add(
+                ReduceOps.Reduce.class,
+                reduction,
+                (op, step) -> step.give(
+                        0,
+                        () -> formula.apply(
+                                step,
+                                op.axes().stream().mapToInt(Integer::intValue).toArray())));
     }
 
     private static void scan(Rules table, Running running, BiFunction<ReduceOps.Scan, Step, Value> formula) {
@@ -39,14 +52,20 @@ final class ReduceRules {
 
     /** The count may be too large for a 16-bit float. */
     private static Value mean(Step step, int[] axes) {
-        Value count = Arrays.stream(axes).mapToObj(axis -> step.sizeOf(step.x(), axis)).reduce(step.builder().scalar(DType.INT64, 1), Value::mul);
+        Value count = Arrays.stream(axes)
+                .mapToObj(axis -> step.sizeOf(step.x(), axis))
+                .reduce(step.builder().scalar(DType.INT64, 1), Value::mul);
         DType wide = step.g().dtype() == DType.FLOAT64 ? DType.FLOAT64 : DType.FLOAT32;
         return step.g().cast(wide).div(count.cast(wide)).cast(step.g().dtype()).broadcast(step.shapeOf(step.x()));
     }
 
     private static Value product(Step step, int[] axes) {
         Value x = step.x();
-        return step.g().mul(otherFactors(x, oneForZero(x).reduce(Reduction.PROD, axes), x.eq(0).cast(DType.INT32).reduce(Reduction.SUM, axes)));
+        return step.g()
+                .mul(otherFactors(
+                        x,
+                        oneForZero(x).reduce(Reduction.PROD, axes),
+                        x.eq(0).cast(DType.INT32).reduce(Reduction.SUM, axes)));
     }
 
     static Value oneForZero(Value x) {
@@ -77,7 +96,8 @@ final class ReduceRules {
     /** Dividing by the element serves up to the first zero, whose own gradient is that of a 1 in its place. */
     private static Value runningProduct(ReduceOps.Scan op, Step step) {
         Value x = step.x();
-        Value zerosSoFar = x.eq(0).cast(DType.INT64).apply(new ReduceOps.Scan(Running.SUM, op.axis(), false, op.reverse()));
+        Value zerosSoFar =
+                x.eq(0).cast(DType.INT64).apply(new ReduceOps.Scan(Running.SUM, op.axis(), false, op.reverse()));
         Value firstZero = x.eq(0).and(zerosSoFar.eq(1));
         Value without = firstZero.select(x.literal(1), x).apply(op);
         return firstZero.select(
@@ -87,14 +107,22 @@ final class ReduceRules {
 
     /** The sum of g · exp(x - y), in logarithms so that it cannot overflow, and so for each sign of g apart. */
     private static Value runningLogSumExp(ReduceOps.Scan op, Step step) {
-        UnaryOperator<Value> positivePart = g -> backward(op, Running.LOG_SUM_EXP, g.max(0).log().sub(step.y())).add(step.x()).exp();
+        UnaryOperator<Value> positivePart =
+                g -> backward(op, Running.LOG_SUM_EXP, g.max(0).log().sub(step.y()))
+                        .add(step.x())
+                        .exp();
         return positivePart.apply(step.g()).sub(positivePart.apply(step.g().neg()));
     }
 
     private static Value standardize(ReduceOps.Standardize op, Value g, Value x, Value y) {
         int[] axes = IntStream.range(op.firstAxis(), x.rank()).toArray();
         Value centred = x.sub(x.reduce(Reduction.MEAN, axes));
-        Value deviation = centred.mul(centred).reduce(Reduction.MEAN, axes).add(op.epsilon()).sqrt();
-        return g.sub(g.reduce(Reduction.MEAN, axes)).sub(y.mul(g.mul(y).reduce(Reduction.MEAN, axes))).div(deviation);
+        Value deviation = centred.mul(centred)
+                .reduce(Reduction.MEAN, axes)
+                .add(op.epsilon())
+                .sqrt();
+        return g.sub(g.reduce(Reduction.MEAN, axes))
+                .sub(y.mul(g.mul(y).reduce(Reduction.MEAN, axes)))
+                .div(deviation);
     }
 }

@@ -26,10 +26,12 @@ record Replay(Graph recording, Graph back) {
         List<Value> state = pass.inputs().subList(0, carried);
         Set<Value> read = body.useCounts().keySet();
         Set<Value> unkept = IntStream.range(0, carried)
-                .filter(i -> state.get(i).type().isArray() || !read.contains(body.inputs().get(i)))
+                .filter(i -> state.get(i).type().isArray()
+                        || !read.contains(body.inputs().get(i)))
                 .mapToObj(state::get)
                 .collect(Collectors.toCollection(HashSet::new));
-        Set<Value> backward = new HashSet<>(pass.inputs().subList(inputs, pass.inputs().size()));
+        Set<Value> backward =
+                new HashSet<>(pass.inputs().subList(inputs, pass.inputs().size()));
         List<Value> recordable = new ArrayList<>(state);
         List<Node> forwardNodes = new ArrayList<>();
         List<Node> backNodes = new ArrayList<>();
@@ -47,7 +49,8 @@ record Replay(Graph recording, Graph back) {
                 node.outputs().stream().filter(value -> value.type().isArray()).forEach(unkept::add);
             }
         }
-        recordable.retainAll(new Graph(List.of(), backNodes, pass.outputs()).useCounts().keySet());
+        recordable.retainAll(
+                new Graph(List.of(), backNodes, pass.outputs()).useCounts().keySet());
         if (recordable.stream().anyMatch(unkept::contains)) {
             throw Rules.noGradient(loop, " while it hands a tensor array to a branch or loop within it");
         }

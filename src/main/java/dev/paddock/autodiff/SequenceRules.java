@@ -28,7 +28,8 @@ final class SequenceRules {
             case LAST -> rows.eq(end.sub(1)).select(g, g.literal(0));
             case MAX, MIN -> {
                 // As in Paddle, the first of equal rows takes all.
-                Value candidates = x.eq(step.y().gather(0, owners)).select(rows, end).cast(DType.FLOAT64);
+                Value candidates =
+                        x.eq(step.y().gather(0, owners)).select(rows, end).cast(DType.FLOAT64);
                 Value first = candidates.apply(new SequenceOps.Summarize(SequenceOps.Summary.MIN, 0), offsets);
                 yield rows.cast(DType.FLOAT64).eq(first.gather(0, owners)).select(g, g.literal(0));
             }

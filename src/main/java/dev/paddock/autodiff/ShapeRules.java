@@ -20,8 +20,14 @@ final class ShapeRules {
         table.add(ShapeOps.DropOnes.class, ShapeRules::view);
         table.add(ShapeOps.AssumeRank.class, (op, step) -> step.give(0, step::g));
         table.add(ShapeOps.Broadcast.class, (op, step) -> step.giveBroadcast(0, step::g));
-        table.add(ShapeOps.Transpose.class,
-                (op, step) -> step.give(0, () -> step.g().transpose(IntStream.range(0, op.order().size()).map(op.order()::indexOf).toArray())));
+        table.add(
+                ShapeOps.Transpose.class,
+                (op, step) -> step.give(
+                        0,
+                        () -> step.g()
+                                .transpose(IntStream.range(0, op.order().size())
+                                        .map(op.order()::indexOf)
+                                        .toArray())));
         table.add(ShapeOps.Concat.class, ShapeRules::concat);
         table.add(ShapeOps.Slice.class, ShapeRules::slice);
         table.add(ShapeOps.SliceUpdate.class, ShapeRules::sliceUpdate);
@@ -47,9 +53,11 @@ final class ShapeRules {
         Value starts = step.operand(1);
         Value ends = step.operand(2);
         Op write = new ShapeOps.SliceUpdate(op);
-        step.giveInto(0,
+        step.giveInto(
+                0,
                 () -> step.zeros(step.x()).apply(write, starts, ends, step.g()),
-                total -> total.apply(write, starts, ends, total.apply(op, starts, ends).add(step.g())));
+                total -> total.apply(
+                        write, starts, ends, total.apply(op, starts, ends).add(step.g())));
     }
 
     /** The slice is read first, so that the cotangent can then be changed in place. */
@@ -63,11 +71,16 @@ final class ShapeRules {
 
     private static void pad(Step step) {
         int rank = step.x().rank();
-        ShapeOps.Slice inside = new ShapeOps.Slice(IntStream.range(0, rank).boxed().toList(), Collections.nCopies(rank, 1L));
+        ShapeOps.Slice inside =
+                new ShapeOps.Slice(IntStream.range(0, rank).boxed().toList(), Collections.nCopies(rank, 1L));
         Value starts = step.builder().vector(step.operand(1));
         Value ends = starts.add(step.shapeOf(step.x()));
         Value g = step.g();
         step.give(0, () -> g.apply(inside, starts, ends));
-        step.give(3, () -> g.apply(new ShapeOps.SliceUpdate(inside), starts, ends, g.literal(0)).reduceAll(Reduction.SUM).padRank(step.operand(3).rank()));
+        step.give(
+                3,
+                () -> g.apply(new ShapeOps.SliceUpdate(inside), starts, ends, g.literal(0))
+                        .reduceAll(Reduction.SUM)
+                        .padRank(step.operand(3).rank()));
     }
 }

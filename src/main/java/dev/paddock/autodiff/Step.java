@@ -75,7 +75,10 @@ final class Step {
 
     /** The results that have a cotangent. */
     List<Integer> seeded() {
-        return IntStream.range(0, node.outputs().size()).filter(i -> tape.cotangentOf(node.outputs().get(i)) != null).boxed().toList();
+        return IntStream.range(0, node.outputs().size())
+                .filter(i -> tape.cotangentOf(node.outputs().get(i)) != null)
+                .boxed()
+                .toList();
     }
 
     boolean wants(int operand) {
@@ -84,7 +87,10 @@ final class Step {
 
     /** The operands whose gradients are wanted. */
     List<Integer> wanted() {
-        return IntStream.range(0, node.inputs().size()).filter(this::wants).boxed().toList();
+        return IntStream.range(0, node.inputs().size())
+                .filter(this::wants)
+                .boxed()
+                .toList();
     }
 
     /** Adds to an operand's gradient, if that is wanted. */
@@ -141,10 +147,15 @@ final class Step {
         int added = whole.rank() - part.rank();
         IntPredicate differs = axis -> !part.type().dim(axis - added).equals(whole.dim(axis));
         int[] repeated = IntStream.range(0, whole.rank())
-                .filter(axis -> axis < added || (differs.test(axis) && part.type().dim(axis - added).is(1)))
+                .filter(axis -> axis < added
+                        || (differs.test(axis) && part.type().dim(axis - added).is(1)))
                 .toArray();
-        Value sum = gradient.withRank(whole.rank()).reduce(Reduction.SUM, repeated).squeeze(IntStream.range(0, added).toArray());
-        boolean undecided = IntStream.range(added, whole.rank()).anyMatch(axis -> differs.test(axis) && !part.type().dim(axis - added).isKnown());
+        Value sum = gradient.withRank(whole.rank())
+                .reduce(Reduction.SUM, repeated)
+                .squeeze(IntStream.range(0, added).toArray());
+        boolean undecided = IntStream.range(added, whole.rank())
+                .anyMatch(axis ->
+                        differs.test(axis) && !part.type().dim(axis - added).isKnown());
         return undecided ? sum.apply(new GradientOps.SumTo(), shapeOf(part)) : sum;
     }
 

@@ -55,7 +55,12 @@ final class Tape {
 
     /** Starts a new graph with the inputs of this one. */
     static Tape of(Builder builder, Graph graph) {
-        return new Tape(builder, graph, graph.inputs().stream().map(input -> builder.input(input.type())).toList());
+        return new Tape(
+                builder,
+                graph,
+                graph.inputs().stream()
+                        .map(input -> builder.input(input.type()))
+                        .toList());
     }
 
     /** The floats of a graph that vary with the inputs at these positions. */
@@ -63,7 +68,9 @@ final class Tape {
         Set<Value> varying = inputs.stream().map(graph.inputs()::get).collect(Collectors.toCollection(HashSet::new));
         for (Node node : graph.nodes()) {
             if (node.inputs().stream().anyMatch(varying::contains)) {
-                node.outputs().stream().filter(output -> output.dtype().isFloat()).forEach(varying::add);
+                node.outputs().stream()
+                        .filter(output -> output.dtype().isFloat())
+                        .forEach(varying::add);
             }
         }
         return varying;
@@ -100,7 +107,8 @@ final class Tape {
         Origin outer = builder.origin();
         for (int i = graph.nodes().size() - 1; i >= 0; i--) {
             Node node = graph.nodes().get(i);
-            if (node.outputs().stream().anyMatch(output -> varying.contains(output) && cotangents.containsKey(output))) {
+            if (node.outputs().stream()
+                    .anyMatch(output -> varying.contains(output) && cotangents.containsKey(output))) {
                 builder.origin(node.origin());
                 cotangents.putAll(pullBack(node, varying));
             }
@@ -131,7 +139,8 @@ final class Tape {
         return found == null ? zerosIfSet(input(input)) : found;
     }
 
-    @Nullable Value cotangentOf(Value source) {
+    @Nullable
+    Value cotangentOf(Value source) {
         return cotangents.get(source);
     }
 
@@ -158,7 +167,8 @@ final class Tape {
             return zeros(like);
         }
         Value zero = like.literal(0).padRank(like.type().hasRank() ? like.rank() : 0);
-        return builder.branch(like.apply(new ControlOps.IsSet()), () -> List.of(zeros(like)), () -> List.of(zero)).get(0);
+        return builder.branch(like.apply(new ControlOps.IsSet()), () -> List.of(zeros(like)), () -> List.of(zero))
+                .get(0);
     }
 
     /** A tensor of the type and shape of {@code like}, whose elements are all {@code number}. */
@@ -169,7 +179,9 @@ final class Tape {
     }
 
     Value shapeOf(Value value) {
-        return builder.vector(IntStream.range(0, value.rank()).mapToObj(axis -> sizeOf(value, axis)).toList());
+        return builder.vector(IntStream.range(0, value.rank())
+                .mapToObj(axis -> sizeOf(value, axis))
+                .toList());
     }
 
     /** Lets sizes be read from the inputs, which must all be set. Reading a later value keeps it alive, and from fusing. */
@@ -180,7 +192,9 @@ final class Tape {
     Value sizeOf(Value value, int axis) {
         Dim dim = value.type().dim(axis);
         for (Value input : sizeSources) {
-            int found = dim.isKnown() || !input.type().hasRank() ? -1 : input.type().dims().indexOf(dim);
+            int found = dim.isKnown() || !input.type().hasRank()
+                    ? -1
+                    : input.type().dims().indexOf(dim);
             if (found >= 0) {
                 return input.size(found);
             }

@@ -20,11 +20,18 @@ final class UnaryRules {
     private UnaryRules() {}
 
     static void register(Rules table) {
-        for (UnaryFn flat : List.of(UnaryFn.SIGN, UnaryFn.FLOOR, UnaryFn.CEIL, UnaryFn.TRUNC, UnaryFn.ROUND_EVEN, UnaryFn.ROUND_AWAY)) {
+        for (UnaryFn flat : List.of(
+                UnaryFn.SIGN, UnaryFn.FLOOR, UnaryFn.CEIL, UnaryFn.TRUNC, UnaryFn.ROUND_EVEN, UnaryFn.ROUND_AWAY)) {
             table.add(ElementOps.Unary.class, flat, (op, step) -> {});
         }
-        table.add(ElementOps.Cast.class, (op, step) -> step.give(0, () -> step.g().cast(step.x().dtype())));
-        table.add(ElementOps.Unary.class, UnaryFn.SQRT, (op, step) -> step.give(0, () -> Corners.ofRoot(step, step.g().mul(0.5).div(step.y()))));
+        table.add(
+                ElementOps.Cast.class,
+                (op, step) -> step.give(0, () -> step.g().cast(step.x().dtype())));
+        table.add(
+                ElementOps.Unary.class,
+                UnaryFn.SQRT,
+                (op, step) -> step.give(
+                        0, () -> Corners.ofRoot(step, step.g().mul(0.5).div(step.y()))));
         add(table, UnaryFn.NEG, (g, x, y) -> g.neg());
         add(table, UnaryFn.ABS, (g, x, y) -> gate(g, x).sub(gate(g, x.neg())));
         add(table, UnaryFn.RELU, (g, x, y) -> gate(g, y));
@@ -54,12 +61,24 @@ final class UnaryRules {
         add(table, UnaryFn.ERFINV, (g, x, y) -> g.mul(y.mul(y).exp()).mul(ROOT_PI / 2));
         add(table, UnaryFn.LGAMMA, (g, x, y) -> g.mul(x.map(UnaryFn.DIGAMMA)));
         add(table, UnaryFn.DIGAMMA, (g, x, y) -> g.mul(x.literal(2).map(BinaryFn.ZETA, x)));
-        add(table, UnaryFn.I0E, (g, x, y) -> g.mul(x.map(UnaryFn.I1E).sub(x.map(UnaryFn.SIGN).mul(y))));
-        add(table, UnaryFn.I1E, (g, x, y) -> g.mul(x.eq(0).select(x.literal(0.5), x.map(UnaryFn.I0E).sub(x.map(UnaryFn.SIGN).mul(y)).sub(y.div(x)))));
+        add(
+                table,
+                UnaryFn.I0E,
+                (g, x, y) -> g.mul(x.map(UnaryFn.I1E).sub(x.map(UnaryFn.SIGN).mul(y))));
+        add(
+                table,
+                UnaryFn.I1E,
+                (g, x, y) -> g.mul(x.eq(0)
+                        .select(
+                                x.literal(0.5),
+                                x.map(UnaryFn.I0E)
+                                        .sub(x.map(UnaryFn.SIGN).mul(y))
+                                        .sub(y.div(x)))));
     }
 
     private static void add(Rules table, UnaryFn fn, Formula formula) {
-        table.add(ElementOps.Unary.class, fn, (op, step) -> step.give(0, () -> formula.of(step.g(), step.x(), step.y())));
+        table.add(
+                ElementOps.Unary.class, fn, (op, step) -> step.give(0, () -> formula.of(step.g(), step.x(), step.y())));
     }
 
     static Value oneLess(Value x) {

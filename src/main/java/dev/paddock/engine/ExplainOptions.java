@@ -40,7 +40,8 @@ public final class ExplainOptions {
 
     public ExplainOptions withClass(int index) {
         if (index < 0) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST, "The class " + index + " is negative.", "Count classes from 0.");
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST, "The class " + index + " is negative.", "Count classes from 0.");
         }
         return new ExplainOptions(input, output, index, steps);
     }
@@ -48,7 +49,10 @@ public final class ExplainOptions {
     /** How many gradients are integrated. */
     public ExplainOptions withSteps(int count) {
         if (count < 1 || count > MOST_STEPS) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST, "Gradients cannot be integrated in " + count + " steps.", "Choose from 1 to " + MOST_STEPS + " steps.");
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "Gradients cannot be integrated in " + count + " steps.",
+                    "Choose from 1 to " + MOST_STEPS + " steps.");
         }
         return new ExplainOptions(input, output, classIndex, count);
     }

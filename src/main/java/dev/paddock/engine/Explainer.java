@@ -35,7 +35,11 @@ public final class Explainer {
     public Explanation saliency(Map<String, Tensor> inputs, ExplainOptions options) {
         Question question = new Question(inputs, options);
         Tensor gradient = question.gradientAt(question.x);
-        return new Explanation(like(gradient, i -> Math.abs(gradient.getDouble(i))), question.classes, question.scores, Optional.empty());
+        return new Explanation(
+                like(gradient, i -> Math.abs(gradient.getDouble(i))),
+                question.classes,
+                question.scores,
+                Optional.empty());
     }
 
     /** Integrated gradients from a baseline of zeros. */
@@ -48,7 +52,9 @@ public final class Explainer {
     public Explanation integratedGradients(Map<String, Tensor> inputs, Tensor baseline, ExplainOptions options) {
         Question question = new Question(inputs, options);
         if (baseline.dtype() != question.x.dtype() || !baseline.hasShapeOf(question.x)) {
-            throw bad("The baseline is %s, but the input '%s' is %s.".formatted(baseline, question.input, question.x), "Give it the input's type and shape.");
+            throw bad(
+                    "The baseline is %s, but the input '%s' is %s.".formatted(baseline, question.input, question.x),
+                    "Give it the input's type and shape.");
         }
         return integrate(question, baseline, options.steps());
     }
@@ -60,10 +66,15 @@ public final class Explainer {
         double[] total = new double[baseline.size()];
         for (int step = 0; step < steps; step++) {
             double along = (step + 0.5) / steps;
-            Tensor gradient = question.gradientAt(like(baseline, i -> baseline.getDouble(i) + along * way.applyAsDouble(i)));
+            Tensor gradient =
+                    question.gradientAt(like(baseline, i -> baseline.getDouble(i) + along * way.applyAsDouble(i)));
             Arrays.setAll(total, i -> total[i] + gradient.getDouble(i));
         }
-        return new Explanation(like(baseline, i -> total[i] / steps * way.applyAsDouble(i)), question.classes, question.scores, Optional.of(baselineScores));
+        return new Explanation(
+                like(baseline, i -> total[i] / steps * way.applyAsDouble(i)),
+                question.classes,
+                question.scores,
+                Optional.of(baselineScores));
     }
 
     /** The input, the output and the classes, as one run on the given inputs settles them. */
@@ -83,13 +94,17 @@ public final class Explainer {
             input = choose(model.inputs(), options.input(), "input");
             output = choose(model.outputs(), options.output(), "output");
             if (model.outputs().stream().anyMatch(spec -> inputs.containsKey(spec.name() + Gradients.SUFFIX))) {
-                throw bad("An explanation takes no cotangents.", "Leave out the inputs that end in " + Gradients.SUFFIX + ".");
+                throw bad(
+                        "An explanation takes no cotangents.",
+                        "Leave out the inputs that end in " + Gradients.SUFFIX + ".");
             }
             Tensor all = run(inputs, output);
             x = Objects.requireNonNull(inputs.get(input));
             width = all.rank() == 0 ? 1 : all.dim(-1);
             if (options.classIndex().orElse(0) >= width) {
-                throw bad("The output '%s' has %s classes, so there is no class %s.".formatted(output, width, options.classIndex().orElse(0)),
+                throw bad(
+                        "The output '%s' has %s classes, so there is no class %s."
+                                .formatted(output, width, options.classIndex().orElse(0)),
                         "Choose a class along its last axis, counting from 0.");
             }
             classes = Tensor.zeros(DType.INT64, Arrays.copyOf(all.shape(), Math.max(0, all.rank() - 1)));
@@ -111,7 +126,8 @@ public final class Explainer {
         Tensor scoresAt(Tensor point) {
             Tensor all = run(inputsAt(point), output);
             if (!all.hasShapeOf(cotangent)) {
-                throw bad("The output '%s' is %s at the baseline, but %s at the input.".formatted(output, all, cotangent),
+                throw bad(
+                        "The output '%s' is %s at the baseline, but %s at the input.".formatted(output, all, cotangent),
                         "Choose an output whose shape does not depend on the data, or use saliency.");
             }
             return chosenOf(all);
@@ -132,18 +148,27 @@ public final class Explainer {
         }
 
         private Tensor chosenOf(Tensor all) {
-            return like(Tensor.zeros(all.dtype(), classes.shape()), row -> all.getDouble(row * width + (int) classes.getLong(row)));
+            return like(
+                    Tensor.zeros(all.dtype(), classes.shape()),
+                    row -> all.getDouble(row * width + (int) classes.getLong(row)));
         }
     }
 
     private Tensor run(Map<String, Tensor> inputs, String output) {
-        return runner.apply(inputs, RunOptions.defaults().withOutputs(List.of(output))).get(0).tensor();
+        return runner.apply(inputs, RunOptions.defaults().withOutputs(List.of(output)))
+                .get(0)
+                .tensor();
     }
 
     private static String choose(List<TensorSpec> specs, Optional<String> asked, String kind) {
-        List<String> floats = specs.stream().filter(spec -> spec.dtype().isFloat()).map(TensorSpec::name).toList();
+        List<String> floats = specs.stream()
+                .filter(spec -> spec.dtype().isFloat())
+                .map(TensorSpec::name)
+                .toList();
         if (floats.isEmpty()) {
-            throw bad("The model has no float " + kind + " to explain.", "Load it with the '" + kind + "s' setting cut at a float value, such as an embedding.");
+            throw bad(
+                    "The model has no float " + kind + " to explain.",
+                    "Load it with the '" + kind + "s' setting cut at a float value, such as an embedding.");
         } else if (asked.isPresent() && !floats.contains(asked.get())) {
             throw bad("The model has no float " + kind + " '" + asked.get() + "'.", "Choose one of " + floats + ".");
         }

@@ -49,7 +49,11 @@ final class Gradients {
     private final Map<String, Endpoint> inputs = new LinkedHashMap<>();
     private final Map<String, Endpoint> outputs = new LinkedHashMap<>();
     private final Map<String, Parameter> parameters = new LinkedHashMap<>();
-    private final Cache<Wish, Compiled> graphs = Caffeine.newBuilder().maximumSize(GRAPHS_KEPT).softValues().executor(Runnable::run).build();
+    private final Cache<Wish, Compiled> graphs = Caffeine.newBuilder()
+            .maximumSize(GRAPHS_KEPT)
+            .softValues()
+            .executor(Runnable::run)
+            .build();
 
     Gradients(Program program, LoweredProgram lowered, Signature signature, Backend backend) {
         this.program = program;
@@ -61,7 +65,8 @@ final class Gradients {
     }
 
     boolean serves(Map<String, Tensor> given, RunOptions options) {
-        return options.outputs().stream().anyMatch(this::isGradient) || given.keySet().stream().anyMatch(this::isCotangent);
+        return options.outputs().stream().anyMatch(this::isGradient)
+                || given.keySet().stream().anyMatch(this::isCotangent);
     }
 
     /** A model cut from a training program may have such names of its own, which come first. */
@@ -85,11 +90,13 @@ final class Gradients {
         arguments.addAll(compiled.weights());
         wish.seeded().forEach(output -> arguments.add(Objects.requireNonNull(given.get(output + SUFFIX))));
         List<Tensor> results = Profiler.run(compiled.executable(), arguments, deadline, options);
-        List<String> targets = Stream.concat(wish.inputs().stream(), wish.parameters().stream()).toList();
+        List<String> targets = Stream.concat(wish.inputs().stream(), wish.parameters().stream())
+                .toList();
         List<NamedTensor> answer = new ArrayList<>();
         for (String name : request.names()) {
             if (!isGradient(name)) {
-                answer.add(new NamedTensor(name, results.get(signature.select(List.of(name)).get(0).position())));
+                answer.add(new NamedTensor(
+                        name, results.get(signature.select(List.of(name)).get(0).position())));
             } else if (targets.contains(stem(name))) {
                 answer.add(new NamedTensor(name, results.get(compiled.ordinary() + targets.indexOf(stem(name)))));
             } else {
@@ -109,31 +116,52 @@ final class Gradients {
         Map<String, Tensor> data = new HashMap<>(given);
         data.keySet().removeIf(this::isCotangent);
         List<Tensor> bound = signature.bind(data);
-        List<String> names = options.outputs().isEmpty() ? signature.outputs().stream().map(TensorSpec::name).toList() : options.outputs();
+        List<String> names = options.outputs().isEmpty()
+                ? signature.outputs().stream().map(TensorSpec::name).toList()
+                : options.outputs();
         signature.select(names.stream().filter(name -> !isGradient(name)).toList());
-        List<String> targets = names.stream().filter(this::isGradient).map(Gradients::stem).distinct().sorted().toList();
+        List<String> targets = names.stream()
+                .filter(this::isGradient)
+                .map(Gradients::stem)
+                .distinct()
+                .sorted()
+                .toList();
         targets.forEach(target -> checkTarget(target, data));
         given.forEach((name, tensor) -> {
             if (isCotangent(name)) {
                 checkCotangent(name, tensor);
             }
         });
-        return new Request(new Wish(
-                targets.stream().filter(inputs::containsKey).toList(),
-                targets.stream().filter(target -> !data.containsKey(target)).toList(),
-                given.keySet().stream().filter(this::isCotangent).map(Gradients::stem).sorted().toList()), bound, names);
+        return new Request(
+                new Wish(
+                        targets.stream().filter(inputs::containsKey).toList(),
+                        targets.stream()
+                                .filter(target -> !data.containsKey(target))
+                                .toList(),
+                        given.keySet().stream()
+                                .filter(this::isCotangent)
+                                .map(Gradients::stem)
+                                .sorted()
+                                .toList()),
+                bound,
+                names);
     }
 
     /** An input that is sent but that no output reads has a gradient too: zeros. */
     private void checkTarget(String target, Map<String, Tensor> data) {
         Tensor input = data.get(target);
         Parameter parameter = parameters.get(target);
-        DType dtype = input != null ? input.dtype() : parameter != null ? ((Declared.Dense) parameter.variable().type()).dtype() : null;
+        DType dtype = input != null
+                ? input.dtype()
+                : parameter != null ? ((Declared.Dense) parameter.variable().type()).dtype() : null;
         if (dtype == null) {
-            throw bad("There is no '%s%s': the outputs use no input or parameter '%s'.".formatted(target, SUFFIX, target),
+            throw bad(
+                    "There is no '%s%s': the outputs use no input or parameter '%s'.".formatted(target, SUFFIX, target),
                     "Put '" + SUFFIX + "' after the name of one that they use.");
         } else if (!dtype.isFloat()) {
-            throw bad("'%s' is %s, so it has no gradient.".formatted(target, dtype), "Ask for the gradient of a float input or parameter.");
+            throw bad(
+                    "'%s' is %s, so it has no gradient.".formatted(target, dtype),
+                    "Ask for the gradient of a float input or parameter.");
         }
     }
 
@@ -141,25 +169,44 @@ final class Gradients {
     private void checkCotangent(String name, Tensor tensor) {
         Endpoint output = outputs.get(stem(name));
         if (output == null || !output.dtype().isFloat()) {
-            throw bad("The input '%s' is no cotangent: the model has no float output '%s'.".formatted(name, stem(name)),
+            throw bad(
+                    "The input '%s' is no cotangent: the model has no float output '%s'.".formatted(name, stem(name)),
                     "Put '" + SUFFIX + "' after the name of a float output.");
         }
         boolean open = output.shape().stream().allMatch(size -> size < 0);
         if (tensor.dtype() != output.dtype() || !(open || Signature.fits(output.shape(), tensor))) {
-            throw bad("The input '%s' is %s %s, but its output is %s %s.".formatted(name, tensor.dtype(), Arrays.toString(tensor.shape()), output.dtype(), output.shape()),
+            throw bad(
+                    "The input '%s' is %s %s, but its output is %s %s."
+                            .formatted(
+                                    name,
+                                    tensor.dtype(),
+                                    Arrays.toString(tensor.shape()),
+                                    output.dtype(),
+                                    output.shape()),
                     "Give it the type and shape of its output.");
         }
     }
 
     private Compiled compile(Wish wish) {
-        List<Parameter> fed = wish.parameters().stream().map(name -> Objects.requireNonNull(parameters.get(name))).toList();
+        List<Parameter> fed = wish.parameters().stream()
+                .map(name -> Objects.requireNonNull(parameters.get(name)))
+                .toList();
         Graph forward = Lowerer.lower(program, fed).graph();
         List<Integer> wanted = new ArrayList<>();
-        wish.inputs().forEach(name -> wanted.add(Objects.requireNonNull(inputs.get(name)).position()));
-        IntStream.range(forward.inputs().size() - fed.size(), forward.inputs().size()).forEach(wanted::add);
+        wish.inputs()
+                .forEach(name ->
+                        wanted.add(Objects.requireNonNull(inputs.get(name)).position()));
+        IntStream.range(forward.inputs().size() - fed.size(), forward.inputs().size())
+                .forEach(wanted::add);
         List<Autodiff.Seed> seeds = wish.seeded().isEmpty()
-                ? outputs.values().stream().filter(output -> output.dtype().isFloat()).map(output -> new Autodiff.Seed(output.position(), Optional.empty())).toList()
-                : wish.seeded().stream().map(name -> new Autodiff.Seed(Objects.requireNonNull(outputs.get(name)).position(), Optional.of(name + SUFFIX))).toList();
+                ? outputs.values().stream()
+                        .filter(output -> output.dtype().isFloat())
+                        .map(output -> new Autodiff.Seed(output.position(), Optional.empty()))
+                        .toList()
+                : wish.seeded().stream()
+                        .map(name -> new Autodiff.Seed(
+                                Objects.requireNonNull(outputs.get(name)).position(), Optional.of(name + SUFFIX)))
+                        .toList();
         return new Compiled(
                 backend.compile(Autodiff.differentiate(forward, wanted, seeds)),
                 fed.stream().map(parameter -> parameter.data().get()).toList(),

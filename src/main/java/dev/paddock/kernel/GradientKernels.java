@@ -24,7 +24,10 @@ final class GradientKernels {
         Tensor x = call.input(0);
         int[] shape = call.outputType(0).shape();
         int added = x.rank() - shape.length;
-        List<Integer> axes = IntStream.range(0, x.rank()).filter(axis -> x.dim(axis) != (axis < added ? 1 : shape[axis - added])).boxed().toList();
+        List<Integer> axes = IntStream.range(0, x.rank())
+                .filter(axis -> x.dim(axis) != (axis < added ? 1 : shape[axis - added]))
+                .boxed()
+                .toList();
         Tensor sum = axes.isEmpty() ? x : call.run(new ReduceOps.Reduce(ReduceOps.Reduction.SUM, axes), x);
         call.setOutput(0, sum.reshape(shape));
     }
@@ -41,7 +44,11 @@ final class GradientKernels {
             for (int item = from; item < to; item++) {
                 int image = item / blocks;
                 int channel = item % blocks * CHANNELS_AT_ONCE;
-                Cell cell = new Cell(axes, channels, image * x.size(1, x.rank()) + channel, Math.min(CHANNELS_AT_ONCE, channels - channel));
+                Cell cell = new Cell(
+                        axes,
+                        channels,
+                        image * x.size(1, x.rank()) + channel,
+                        Math.min(CHANNELS_AT_ONCE, channels - channel));
                 for (int pixel = 0; pixel < pixels; pixel++) {
                     cell.moveTo(pixel, g, (image * pixels + pixel) * channels + channel);
                     if (op.largest()) {
@@ -141,7 +148,8 @@ final class GradientKernels {
         for (int axis = 1; axis <= axes; axis++) {
             int[] shape = current.shape();
             shape[axis] = target[axis];
-            Taps taps = new Taps(op.resize(), target[axis], current.dim(axis), (float) call.input(2).getDouble(axis - 1));
+            Taps taps = new Taps(op.resize(), target[axis], current.dim(axis), (float)
+                    call.input(2).getDouble(axis - 1));
             current = spread(call, current, axis, taps, call.zeros(current.dtype(), shape));
         }
         call.setOutput(0, current);

@@ -36,24 +36,32 @@ class ExplainTest {
     @Test
     void saliencyIsTheMagnitudeOfTheGradientThatInferGives() {
         ObjectNode weighted = request();
-        ObjectNode cotangent = weighted.withArray("inputs").addObject().put("name", "fetch_name_0@GRAD").put("datatype", "FP32");
+        ObjectNode cotangent = weighted.withArray("inputs")
+                .addObject()
+                .put("name", "fetch_name_0@GRAD")
+                .put("datatype", "FP32");
         cotangent.putArray("shape").add(1).add(10);
         IntStream.range(0, 10).forEach(digit -> cotangent.withArray("data").add(digit == 3 ? 1 : 0));
         weighted.putArray("outputs").addObject().put("name", "image@GRAD");
-        double[] gradient = part(post("/v2/models/digits/infer", weighted).expect(200).json(), "image@GRAD");
+        double[] gradient =
+                part(post("/v2/models/digits/infer", weighted).expect(200).json(), "image@GRAD");
 
         JsonNode reply = post(EXPLAIN, request()).expect(200).json();
 
-        assertThat(reply.get("outputs").findValuesAsString("name")).containsExactly("attributions", "classes", "scores");
+        assertThat(reply.get("outputs").findValuesAsString("name"))
+                .containsExactly("attributions", "classes", "scores");
         assertThat(reply.at("/outputs/0/shape")).hasToString("[1,3,28,28]");
         assertThat(part(reply, "classes")).containsExactly(3);
-        assertThat(part(reply, "attributions")).containsExactly(Arrays.stream(gradient).map(Math::abs).toArray());
+        assertThat(part(reply, "attributions"))
+                .containsExactly(Arrays.stream(gradient).map(Math::abs).toArray());
         assertThat(Arrays.stream(gradient).max().orElseThrow()).isPositive();
     }
 
     @Test
     void integratedGradientsAddUpToTheChangeOfTheChosenClass() {
-        JsonNode reply = post(INTEGRATED + "&class=3&steps=512&input=image&output=fetch_name_0", request()).expect(200).json();
+        JsonNode reply = post(INTEGRATED + "&class=3&steps=512&input=image&output=fetch_name_0", request())
+                .expect(200)
+                .json();
 
         double change = part(reply, "scores")[0] - part(reply, "baseline_scores")[0];
         assertThat(change).isGreaterThan(0.5);
@@ -62,7 +70,9 @@ class ExplainTest {
 
     @Test
     void nothingIsCreditedAgainstABaselineThatEqualsTheInput() {
-        JsonNode reply = post(INTEGRATED + "&class=5&steps=2", withBaseline()).expect(200).json();
+        JsonNode reply = post(INTEGRATED + "&class=5&steps=2", withBaseline())
+                .expect(200)
+                .json();
 
         assertThat(part(reply, "classes")).containsExactly(5);
         assertThat(part(reply, "baseline_scores")).containsExactly(part(reply, "scores"));
@@ -106,7 +116,8 @@ class ExplainTest {
     }
 
     private static double[] part(JsonNode reply, String name) {
-        return reply.get("outputs").valueStream()
+        return reply.get("outputs")
+                .valueStream()
                 .filter(output -> output.get("name").asString().equals(name))
                 .flatMap(output -> output.get("data").valueStream())
                 .mapToDouble(JsonNode::asDouble)

@@ -50,21 +50,33 @@ class RulesTest {
 
     @TestFactory
     Stream<DynamicTest> everyGradientEqualsItsFiniteDifferences() {
-        return Trials.all().stream().map(trial -> dynamicTest(trial.name(), () -> {
-            Random random = new Random(7);
-            List<Tensor> operands = trial.operands(random);
-            Executable forward = REFERENCE.compile(trial.graph(Knowledge.SIZES, DType.FLOAT64));
-            Tensor cotangent = Trial.random(random, forward.run(operands, Deadline.NONE).get(0).shape());
-            for (int i = 0; i < cotangent.size(); i += 2) {
-                cotangent.setDouble(i, -cotangent.getDouble(i));
-            }
-            List<Tensor> expected = operands.stream().map(operand -> differences(forward, operands, operand, cotangent)).toList();
-            for (Knowledge knowledge : Knowledge.values()) {
-                assertClose(gradients(trial, knowledge, DType.FLOAT64, operands, cotangent), expected, 1e-6, knowledge);
-                // The vector kernels take only float32.
-                assertClose(gradients(trial, knowledge, DType.FLOAT32, operands, cotangent), expected, 1e-4, knowledge);
-            }
-        }));
+        return Trials.all().stream()
+                .map(trial -> dynamicTest(trial.name(), () -> {
+                    Random random = new Random(7);
+                    List<Tensor> operands = trial.operands(random);
+                    Executable forward = REFERENCE.compile(trial.graph(Knowledge.SIZES, DType.FLOAT64));
+                    Tensor cotangent = Trial.random(
+                            random, forward.run(operands, Deadline.NONE).get(0).shape());
+                    for (int i = 0; i < cotangent.size(); i += 2) {
+                        cotangent.setDouble(i, -cotangent.getDouble(i));
+                    }
+                    List<Tensor> expected = operands.stream()
+                            .map(operand -> differences(forward, operands, operand, cotangent))
+                            .toList();
+                    for (Knowledge knowledge : Knowledge.values()) {
+                        assertClose(
+                                gradients(trial, knowledge, DType.FLOAT64, operands, cotangent),
+                                expected,
+                                1e-6,
+                                knowledge);
+                        // The vector kernels take only float32.
+                        assertClose(
+                                gradients(trial, knowledge, DType.FLOAT32, operands, cotangent),
+                                expected,
+                                1e-4,
+                                knowledge);
+                    }
+                }));
     }
 
     @Test
@@ -74,7 +86,9 @@ class RulesTest {
             for (Knowledge knowledge : Knowledge.values()) {
                 Graph graph = trial.graph(knowledge, DType.FLOAT64);
                 Set<Value> varying = Tape.varying(graph, trial.positions());
-                graph.nodes().stream().filter(node -> node.outputs().stream().anyMatch(varying::contains)).forEach(node -> tried.add(Rules.keyOf(node.op())));
+                graph.nodes().stream()
+                        .filter(node -> node.outputs().stream().anyMatch(varying::contains))
+                        .forEach(node -> tried.add(Rules.keyOf(node.op())));
             }
         }
         assertThat(tried).containsAll(Rules.TABLE.keys());
@@ -92,8 +106,10 @@ class RulesTest {
         assertThat(slopes("hardswish", x -> x.map(UnaryFn.HARDSWISH), -3, 3)).containsExactly(0, 1);
         assertThat(slopes("max", x -> x.reduce(Reduction.MAX, 0), 2, 1, 2)).containsExactly(0.5, 0, 0.5);
         assertThat(slopes("pool2d", x -> x.reduce(Reduction.MAX, 0), 1, 2, 2)).containsExactly(0, 1, 0);
-        assertThat(slopes("p_norm", x -> x.mul(x).reduce(Reduction.SUM, 0).sqrt(), 0, 0)).containsExactly(0, 0);
-        assertThat(slopes("elementwise_pow", x -> x.at(0, 0).map(BinaryFn.POW, x.at(0, 1)), 0, 0)).containsExactly(0, 0);
+        assertThat(slopes("p_norm", x -> x.mul(x).reduce(Reduction.SUM, 0).sqrt(), 0, 0))
+                .containsExactly(0, 0);
+        assertThat(slopes("elementwise_pow", x -> x.at(0, 0).map(BinaryFn.POW, x.at(0, 1)), 0, 0))
+                .containsExactly(0, 0);
     }
 
     @Test
@@ -113,13 +129,25 @@ class RulesTest {
     void anOperatorWithNoRuleIsRefusedByName() {
         assertRefused("nextafter", x -> x.map(BinaryFn.NEXT_AFTER, x.literal(9)), "has no gradient.");
         assertRefused("gammaincc", x -> x.map(BinaryFn.GAMMA_Q, x), "for that operand");
-        assertRefused("gaussian", x -> Trials.repeat(2, List.of(x), (i, state) ->
-                List.of(state.get(0).mul(x.builder().apply(new RandomOps.Noise(true, x.dtype(), 0), x.shape())))).get(0), "random numbers");
+        assertRefused(
+                "gaussian",
+                x -> Trials.repeat(
+                                2,
+                                List.of(x),
+                                (i, state) -> List.of(state.get(0)
+                                        .mul(x.builder().apply(new RandomOps.Noise(true, x.dtype(), 0), x.shape()))))
+                        .get(0),
+                "random numbers");
     }
 
     @Test
     void anOperatorWithNoRuleIsHarmlessOffThePath() {
-        assertThat(slopes("nextafter", x -> x.map(BinaryFn.NEXT_AFTER, x.literal(9)).gt(1).select(x.mul(3), x), 0, 1)).containsExactly(1, 3);
+        assertThat(slopes(
+                        "nextafter",
+                        x -> x.map(BinaryFn.NEXT_AFTER, x.literal(9)).gt(1).select(x.mul(3), x),
+                        0,
+                        1))
+                .containsExactly(1, 3);
     }
 
     @Test
@@ -128,7 +156,8 @@ class RulesTest {
         Random random = new Random(7);
         for (Knowledge knowledge : Knowledge.values()) {
             for (int[] shape : new int[][] {{3, 2}, {1, 3}, {6}, {}}) {
-                assertThatThrownBy(() -> gradients(trial, knowledge, DType.FLOAT64, trial.operands(random), Trial.random(random, shape)))
+                assertThatThrownBy(() -> gradients(
+                                trial, knowledge, DType.FLOAT64, trial.operands(random), Trial.random(random, shape)))
                         .isInstanceOf(PaddockException.class)
                         .hasMessageContaining("'y@GRAD' does not have the shape of its output");
             }
@@ -137,7 +166,9 @@ class RulesTest {
 
     private static void assertRefused(String operator, UnaryOperator<Value> function, String words) {
         assertThatThrownBy(() -> slopes(operator, function, 1, 2))
-                .isInstanceOfSatisfying(PaddockException.class, refusal -> assertThat(refusal.code()).isEqualTo(ErrorCode.UNSUPPORTED_OPERATOR))
+                .isInstanceOfSatisfying(
+                        PaddockException.class,
+                        refusal -> assertThat(refusal.code()).isEqualTo(ErrorCode.UNSUPPORTED_OPERATOR))
                 .hasMessageContainingAll("'" + operator + "'", words);
     }
 
@@ -145,13 +176,19 @@ class RulesTest {
     private static double[] slopes(String operator, UnaryOperator<Value> function, double... at) {
         Graph forward = Trial.of(operator, List.of(at.length), function).graph(Knowledge.SIZES, DType.FLOAT32);
         Graph graph = Autodiff.differentiate(forward, List.of(0), List.of(new Autodiff.Seed(0, Optional.empty())));
-        Tensor gradient = FASTEST.compile(graph).run(List.of(cast(Tensor.of(at, at.length), DType.FLOAT32)), Deadline.NONE).get(1);
+        Tensor gradient = FASTEST.compile(graph)
+                .run(List.of(cast(Tensor.of(at, at.length), DType.FLOAT32)), Deadline.NONE)
+                .get(1);
         return Arrays.stream(gradient.toDoubleArray()).map(slope -> slope + 0.0).toArray();
     }
 
-    private static List<Tensor> gradients(Trial trial, Knowledge knowledge, DType dtype, List<Tensor> operands, Tensor cotangent) {
-        Graph graph = Autodiff.differentiate(trial.graph(knowledge, dtype), trial.positions(), List.of(new Autodiff.Seed(0, Optional.of("y@GRAD"))));
-        List<Tensor> inputs = Stream.concat(operands.stream(), Stream.of(cotangent)).map(tensor -> cast(tensor, dtype)).toList();
+    private static List<Tensor> gradients(
+            Trial trial, Knowledge knowledge, DType dtype, List<Tensor> operands, Tensor cotangent) {
+        Graph graph = Autodiff.differentiate(
+                trial.graph(knowledge, dtype), trial.positions(), List.of(new Autodiff.Seed(0, Optional.of("y@GRAD"))));
+        List<Tensor> inputs = Stream.concat(operands.stream(), Stream.of(cotangent))
+                .map(tensor -> cast(tensor, dtype))
+                .toList();
         List<Tensor> results = FASTEST.compile(graph).run(inputs, Deadline.NONE);
         return results.subList(1, results.size());
     }
@@ -165,9 +202,12 @@ class RulesTest {
             varied.setDouble(i, centre - STEP);
             Tensor below = forward.run(operands, Deadline.NONE).get(0);
             varied.setDouble(i, centre);
-            slopes.setDouble(i, IntStream.range(0, cotangent.size())
-                    .mapToDouble(j -> cotangent.getDouble(j) * (above.getDouble(j) - below.getDouble(j)) / (2 * STEP))
-                    .sum());
+            slopes.setDouble(
+                    i,
+                    IntStream.range(0, cotangent.size())
+                            .mapToDouble(j ->
+                                    cotangent.getDouble(j) * (above.getDouble(j) - below.getDouble(j)) / (2 * STEP))
+                            .sum());
         }
         return slopes;
     }
@@ -176,7 +216,8 @@ class RulesTest {
         for (int i = 0; i < expected.size(); i++) {
             double[] slopes = expected.get(i).toDoubleArray();
             double scale = Arrays.stream(slopes).map(Math::abs).reduce(1, Math::max);
-            String what = "operand %s as %s, knowing %s".formatted(i, actual.get(i).dtype(), knowledge);
+            String what =
+                    "operand %s as %s, knowing %s".formatted(i, actual.get(i).dtype(), knowledge);
             assertThat(actual.get(i).shape()).as(what).isEqualTo(expected.get(i).shape());
             assertThat(actual.get(i).toDoubleArray()).as(what).containsExactly(slopes, within(tolerance * scale));
         }

@@ -42,7 +42,10 @@ record Trial(String name, List<List<Integer>> shapes, Function<List<Value>, Valu
     }
 
     List<Tensor> operands(Random random) {
-        return shapes.stream().map(shape -> random(random, shape.stream().mapToInt(Integer::intValue).toArray())).toList();
+        return shapes.stream()
+                .map(shape -> random(
+                        random, shape.stream().mapToInt(Integer::intValue).toArray()))
+                .toList();
     }
 
     List<Integer> positions() {
@@ -52,11 +55,17 @@ record Trial(String name, List<List<Integer>> shapes, Function<List<Value>, Valu
     Graph graph(Knowledge knowledge, DType dtype) {
         Builder builder = new Builder(Kernels::evaluate);
         builder.origin(new Origin(name, 0, 0, ""));
-        List<Value> inputs = shapes.stream().map(shape -> builder.input(switch (knowledge) {
-            case SIZES -> Type.of(dtype, shape.stream().map(size -> Dim.of(size)).toList());
-            case RANKS -> Type.ofRank(dtype, shape.size());
-            case NOTHING -> Type.unranked(dtype);
-        })).toList();
+        List<Value> inputs = shapes.stream()
+                .map(shape -> builder.input(
+                        switch (knowledge) {
+                            case SIZES ->
+                                Type.of(
+                                        dtype,
+                                        shape.stream().map(size -> Dim.of(size)).toList());
+                            case RANKS -> Type.ofRank(dtype, shape.size());
+                            case NOTHING -> Type.unranked(dtype);
+                        }))
+                .toList();
         if (knowledge != Knowledge.NOTHING) {
             return builder.finish(List.of(function.apply(inputs)));
         }

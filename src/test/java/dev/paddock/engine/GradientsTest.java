@@ -55,16 +55,23 @@ class GradientsTest {
 
     @Test
     void withNoCotangentTheOutputsAreSummedAndProbabilitiesHaveAConstantSum() {
-        assertThat(model.run(INPUTS, wanting(BIAS)).get(0).tensor().toDoubleArray()).containsExactly(new double[10], within(1e-6));
+        assertThat(model.run(INPUTS, wanting(BIAS)).get(0).tensor().toDoubleArray())
+                .containsExactly(new double[10], within(1e-6));
     }
 
     @Test
     void aGraphThatWasDroppedFromTheCacheIsBuiltAgain() {
         double[] first = model.run(weighing(3), wanting(BIAS)).get(0).tensor().toDoubleArray();
-        for (String other : List.of("conv2d_0.w_0", "conv2d_1.w_0", "conv2d_2.w_0", "linear_0.w_0", "batch_norm2d_0.w_0")) {
-            assertThat(model.run(weighing(3), wanting(other + "@GRAD", BIAS)).get(1).tensor().toDoubleArray()).containsExactly(first, within(1e-5));
+        for (String other :
+                List.of("conv2d_0.w_0", "conv2d_1.w_0", "conv2d_2.w_0", "linear_0.w_0", "batch_norm2d_0.w_0")) {
+            assertThat(model.run(weighing(3), wanting(other + "@GRAD", BIAS))
+                            .get(1)
+                            .tensor()
+                            .toDoubleArray())
+                    .containsExactly(first, within(1e-5));
         }
-        assertThat(model.run(weighing(3), wanting(BIAS)).get(0).tensor().toDoubleArray()).containsExactly(first);
+        assertThat(model.run(weighing(3), wanting(BIAS)).get(0).tensor().toDoubleArray())
+                .containsExactly(first);
     }
 
     @Test
@@ -73,23 +80,36 @@ class GradientsTest {
         assertRefused(() -> model.check(INPUTS, wanting(SCORES + "@GRAD")), "no input or parameter '" + SCORES + "'");
         assertRefused(() -> model.check(INPUTS, wanting("image@GRAD", "other")), "no output 'other'");
         assertRefused(() -> model.check(Map.of(), wanting("image@GRAD")), "'image' is missing");
-        assertRefused(() -> model.check(Map.of("image", IMAGES, "image@GRAD", IMAGES), wanting(BIAS)), "no float output 'image'");
-        for (Tensor cotangent : List.of(Tensor.zeros(DType.FLOAT64, 2, 10), Tensor.zeros(DType.FLOAT32, 2, 9), Tensor.zeros(DType.FLOAT32, 20))) {
-            assertRefused(() -> model.check(Map.of("image", IMAGES, SCORES + "@GRAD", cotangent), wanting(BIAS)), "its output is float32 [-1, 10]");
+        assertRefused(
+                () -> model.check(Map.of("image", IMAGES, "image@GRAD", IMAGES), wanting(BIAS)),
+                "no float output 'image'");
+        for (Tensor cotangent : List.of(
+                Tensor.zeros(DType.FLOAT64, 2, 10),
+                Tensor.zeros(DType.FLOAT32, 2, 9),
+                Tensor.zeros(DType.FLOAT32, 20))) {
+            assertRefused(
+                    () -> model.check(Map.of("image", IMAGES, SCORES + "@GRAD", cotangent), wanting(BIAS)),
+                    "its output is float32 [-1, 10]");
         }
     }
 
     @Test
     void aCotangentForAnotherBatchSizeIsRefusedByTheRun() {
-        assertRefused(() -> model.run(Map.of("image", IMAGES, SCORES + "@GRAD", Tensor.zeros(DType.FLOAT32, 1, 10)), wanting(BIAS)), "does not have the shape of its output");
+        assertRefused(
+                () -> model.run(
+                        Map.of("image", IMAGES, SCORES + "@GRAD", Tensor.zeros(DType.FLOAT32, 1, 10)), wanting(BIAS)),
+                "does not have the shape of its output");
     }
 
     @Test
     void saliencyIsTheMagnitudeOfTheClassesGradient() {
-        Explanation explanation = new Explainer(model).saliency(INPUTS, ExplainOptions.defaults().withClass(3));
+        Explanation explanation =
+                new Explainer(model).saliency(INPUTS, ExplainOptions.defaults().withClass(3));
 
-        double[] gradient = model.run(weighing(3), wanting("image@GRAD")).get(0).tensor().toDoubleArray();
-        assertThat(explanation.attributions().toDoubleArray()).containsExactly(Arrays.stream(gradient).map(Math::abs).toArray());
+        double[] gradient =
+                model.run(weighing(3), wanting("image@GRAD")).get(0).tensor().toDoubleArray();
+        assertThat(explanation.attributions().toDoubleArray())
+                .containsExactly(Arrays.stream(gradient).map(Math::abs).toArray());
         assertThat(explanation.classes().toLongArray()).containsExactly(3, 3);
         assertThat(explanation.baselineScores()).isEmpty();
     }
@@ -108,12 +128,18 @@ class GradientsTest {
         int pixels = IMAGES.size() / 2;
         for (int item = 0; item < 2; item++) {
             int at = 10 * item + (int) explanation.classes().getLong(item);
-            assertThat(after[at]).isEqualTo(Arrays.stream(after, 10 * item, 10 * item + 10).max().orElseThrow());
+            assertThat(after[at])
+                    .isEqualTo(Arrays.stream(after, 10 * item, 10 * item + 10)
+                            .max()
+                            .orElseThrow());
             assertThat(explanation.scores().getDouble(item)).isEqualTo(after[at]);
-            assertThat(explanation.baselineScores().orElseThrow().getDouble(item)).isEqualTo(before[at]);
+            assertThat(explanation.baselineScores().orElseThrow().getDouble(item))
+                    .isEqualTo(before[at]);
             double change = after[at] - before[at];
             assertThat(Math.abs(change)).isGreaterThan(0.05);
-            assertThat(Arrays.stream(explanation.attributions().toDoubleArray(), item * pixels, (item + 1) * pixels).sum()).isCloseTo(change, within(0.005));
+            assertThat(Arrays.stream(explanation.attributions().toDoubleArray(), item * pixels, (item + 1) * pixels)
+                            .sum())
+                    .isCloseTo(change, within(0.005));
         }
     }
 
@@ -125,14 +151,18 @@ class GradientsTest {
         assertRefused(() -> explainer.saliency(INPUTS, options.withInput("photo")), "no float input 'photo'");
         assertRefused(() -> explainer.saliency(INPUTS, options.withOutput("logits")), "no float output 'logits'");
         assertRefused(() -> explainer.saliency(weighing(3), options), "takes no cotangents");
-        assertRefused(() -> explainer.integratedGradients(INPUTS, Tensor.zeros(DType.FLOAT32, 1, 3, 28, 28), options), "The baseline is");
+        assertRefused(
+                () -> explainer.integratedGradients(INPUTS, Tensor.zeros(DType.FLOAT32, 1, 3, 28, 28), options),
+                "The baseline is");
         assertRefused(() -> options.withSteps(0), "0 steps");
         assertRefused(() -> options.withClass(-1), "negative");
     }
 
     private static void assertRefused(Runnable request, String words) {
         assertThatThrownBy(request::run)
-                .isInstanceOfSatisfying(PaddockException.class, refusal -> assertThat(refusal.code().fault()).isEqualTo(ErrorCode.Fault.USER))
+                .isInstanceOfSatisfying(
+                        PaddockException.class,
+                        refusal -> assertThat(refusal.code().fault()).isEqualTo(ErrorCode.Fault.USER))
                 .hasMessageContaining(words);
     }
 
