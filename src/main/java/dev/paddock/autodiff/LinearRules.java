@@ -146,7 +146,8 @@ final class LinearRules {
                 .merge(last, last + 2);
         // A window may overhang the padding by less than a stride.
         List<Integer> after = perAxis(window, axis -> window.after().get(axis) + window.stride(axis) - 1);
-        Window exchanged = new Window(window.dilations(), window.strides(), window.before(), after, false);
+        Window exchanged = new Window(
+                /* strides= */ window.dilations(), /* dilations= */ window.strides(), window.before(), after, false);
         Value taps =
                 byChannel.apply(new Conv(exchanged, groups), g.moveAxis(-1, 0)).moveAxis(-1, 0);
         for (int axis = 2; axis <= last; axis++) {
