@@ -26,15 +26,22 @@ final class Epilogue {
         private float[][] buffers = {};
         private float[][] arrays = {};
         private int[] offsets = {};
-        /** The epilogue and run whose pattern a buffer holds. */
-        private long[] patterns = {};
+        /** The start of the run whose pattern a buffer holds, or -1. */
+        private int[] patterns = {};
 
-        private void reserve(int count) {
+        private long owner;
+
+        /** A helper thread may serve another run between two jobs of one kernel, which overwrites the patterns. */
+        private void reserve(long epilogue, int count) {
             if (buffers.length < count) {
                 buffers = new float[count][2 * BLOCK + LANES];
                 arrays = new float[count][];
                 offsets = new int[count];
-                patterns = new long[2 * count];
+                patterns = new int[count];
+            }
+            if (owner != epilogue) {
+                owner = epilogue;
+                Arrays.fill(patterns, -1);
             }
         }
 
@@ -73,7 +80,7 @@ final class Epilogue {
             return;
         }
         Registers registers = scratch.registers;
-        registers.reserve(program.registerCount());
+        registers.reserve(id, program.registerCount());
         int whole = count & -LANES;
         for (int done = 0; done < whole; done += BLOCK) {
             int length = Math.min(BLOCK, whole - done);
@@ -119,15 +126,14 @@ final class Epilogue {
             registers.point(register, operand.values, operand.runStart(at) + phase);
         } else if (operand.period <= BLOCK && at % operand.span + count <= operand.span) {
             int start = operand.runStart(at);
-            if (registers.patterns[2 * register] != id || registers.patterns[2 * register + 1] != start) {
+            if (registers.patterns[register] != start) {
                 operand.expand(at - at % operand.span, Math.min(operand.span, BLOCK + operand.period), buffer);
-                registers.patterns[2 * register] = id;
-                registers.patterns[2 * register + 1] = start;
+                registers.patterns[register] = start;
             }
             registers.point(register, buffer, phase);
         } else {
             operand.expand(at, count, buffer);
-            registers.patterns[2 * register] = 0;
+            registers.patterns[register] = -1;
             registers.point(register, buffer, 0);
         }
     }
