@@ -15,6 +15,8 @@ import java.util.Arrays;
  * in a ring, padded and regrouped as [channel vector, column, lane], so that the stencil reads at constant offsets.
  */
 final class Depthwise implements Head {
+    private static final int LARGEST_FULL_RING = 1 << 19;
+
     private final Window window;
     private final int channels;
     private final int vectors;
@@ -64,7 +66,9 @@ final class Depthwise implements Head {
         int outputs = Math.max(across.out(), Stencil.PIXELS);
         int columns = (outputs - 1) * across.stride() + (width - 1) * across.dilation() + 1;
         int slotSize = Tensor.sizeOf(vectors, columns, LANES);
-        int slots = (height - 1) * down.dilation() + 1;
+        // A ring too large for the cache keeps only the rows under the taps, and loads each of them again.
+        int spacing = window.span(0, height) * slotSize > LARGEST_FULL_RING ? down.dilation() : 1;
+        int slots = (height - 1) * (down.dilation() / spacing) + 1;
         float[] ring = scratch.floats(Scratch.Use.INPUT, (long) slots * slotSize);
         int perRow = width / stencil.taps;
         // The stencil's offsets, then the input row that each slot holds.
@@ -85,7 +89,7 @@ final class Depthwise implements Head {
                 first = Math.min(first, tap);
                 end = tap + 1;
                 int source = line / down.out() * down.in() + row;
-                int slot = row % slots;
+                int slot = row / spacing % slots;
                 if (table[held + slot] != source) {
                     load(scratch, image, source, across, columns, ring, slot * slotSize, table[held + slot] < 0);
                     table[held + slot] = source;

@@ -2,27 +2,43 @@ package dev.paddock.device.cpu;
 
 import static dev.paddock.device.cpu.Simd.LANES;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Node;
+import dev.paddock.graph.Op;
+import dev.paddock.graph.Value;
 import dev.paddock.kernel.Call;
 import dev.paddock.kernel.MatrixBatch;
 import dev.paddock.kernel.Strided;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
+import java.util.Objects;
 
 /** Matrix products. */
 final class Products {
     private static final int BLOCK_ROWS = 4 * Panels.ROW_UNIT;
     private static final int LARGEST_PACKED_BY_THREAD = 32 * 1024;
 
+    // By constant, so that layers which share a matrix, and the steps of an unrolled loop, hold one copy of it.
+    private static final Cache<Op, float[]> PACKED = whileInUse();
+    private static final Cache<Op, float[]> PACKED_TRANSPOSED = whileInUse();
+
     private Products() {}
+
+    private static Cache<Op, float[]> whileInUse() {
+        return Caffeine.newBuilder().weakKeys().weakValues().executor(Runnable::run).build();
+    }
 
     /** Times one constant matrix, which is packed once. All the rows of the batch are one product. */
     static Head byConstant(NetworkOps.MatMul op, Node node, int inputs) {
-        Tensor b = node.input(1).constant();
-        Panels panels = panels(op, b);
-        float[] packed = new float[panels.size()];
-        panels.packAll(b.floats(), 0, op.transposeB() ? 1 : panels.width, op.transposeB() ? panels.depth : 1, packed, 0);
+        Value b = node.input(1);
+        Panels panels = new Panels(b.dim(op.transposeB() ? 1 : 0), b.dim(op.transposeB() ? 0 : 1));
+        float[] packed = (op.transposeB() ? PACKED_TRANSPOSED : PACKED).get(Objects.requireNonNull(b.op()), constant -> {
+            float[] target = new float[panels.size()];
+            panels.packAll(b.constant().floats(), 0, op.transposeB() ? 1 : panels.width, op.transposeB() ? panels.depth : 1, target, 0);
+            return target;
+        });
         Gemm gemm = new Gemm(panels, 1, packed, Gemm.bias(node, inputs, panels.width));
         return (call, out, epilogue) -> gemm.run(call.host(), left(op, call).floats(), panels.depth, out.size() / panels.width, out.floats(), epilogue);
     }
