@@ -65,6 +65,7 @@ public final class CpuBackend implements Backend {
 
     List<Tensor> run(Plan plan, List<Tensor> inputs, Deadline deadline, Plan.@Nullable Listener listener) {
         Workspace workspace = workspaces.acquire(deadline);
+        boolean hadCompany = team.hasSeveralRuns();
         try {
             Object[] results = plan.run(workspace, inputs.toArray(), listener);
             List<Tensor> outputs = new ArrayList<>(results.length);
@@ -78,7 +79,7 @@ public final class CpuBackend implements Backend {
             workspace.end();
             workspace.dropFree();
             workspaces.dropIdle();
-            throw Workspaces.overloaded(full);
+            throw Workspaces.exhausted(hadCompany || team.hasSeveralRuns(), full);
         } finally {
             workspaces.release(workspace);
         }

@@ -40,6 +40,10 @@ final class Team implements AutoCloseable {
         runs.incrementAndGet();
     }
 
+    boolean hasSeveralRuns() {
+        return runs.get() > 1;
+    }
+
     void leave() {
         runs.decrementAndGet();
     }

@@ -3,18 +3,24 @@ package dev.paddock.device.cpu;
 import dev.paddock.device.Deadline;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import java.lang.ref.SoftReference;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The scratch memory of all runs, under one budget. Idle workspaces keep their arrays until the budget is needed. */
+/**
+ * The scratch memory of all runs, under one budget. Idle workspaces keep their arrays until the budget is needed, or until
+ * something else, such as a model that is loading, needs the heap.
+ */
 final class Workspaces {
+    private record Idle(SoftReference<Workspace> workspace, long bytes) {}
+
     private final Team team;
     private final int mostIdle;
     private final long budget;
     private final AtomicLong held = new AtomicLong();
-    private final Deque<Workspace> idle = new ArrayDeque<>();
+    private final Deque<Idle> idle = new ArrayDeque<>();
 
     Workspaces(Team team, int mostIdle, long budget) {
         this.team = team;
@@ -35,7 +41,7 @@ final class Workspaces {
         workspace.end();
         synchronized (idle) {
             if (idle.size() < mostIdle) {
-                idle.push(workspace);
+                idle.push(new Idle(new SoftReference<>(workspace), workspace.heldBytes()));
                 return;
             }
         }
@@ -44,7 +50,14 @@ final class Workspaces {
 
     private @Nullable Workspace takeIdle() {
         synchronized (idle) {
-            return idle.poll();
+            for (Idle next = idle.poll(); next != null; next = idle.poll()) {
+                Workspace workspace = next.workspace().get();
+                if (workspace != null) {
+                    return workspace;
+                }
+                refund(next.bytes());
+            }
+            return null;
         }
     }
 
@@ -73,7 +86,18 @@ final class Workspaces {
         }
     }
 
-    static PaddockException overloaded(@Nullable Throwable cause) {
+    /** A run that failed beside others may fit later; one that failed alone never will. */
+    static PaddockException exhausted(boolean hadCompany, OutOfMemoryError cause) {
+        return hadCompany
+                ? overloaded(cause)
+                : new PaddockException(
+                        ErrorCode.TOO_LARGE,
+                        "This run needs more memory than the loaded models leave free.",
+                        "Send a smaller batch or smaller inputs, unload other models, or give Paddock more memory.",
+                        cause);
+    }
+
+    private static PaddockException overloaded(@Nullable Throwable cause) {
         return new PaddockException(
                 ErrorCode.OVERLOADED,
                 "There is not enough free memory for this run.",
