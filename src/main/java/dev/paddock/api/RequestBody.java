@@ -41,6 +41,11 @@ final class RequestBody extends InputStream {
         return statedLength < 0 ? OptionalLong.empty() : OptionalLong.of(statedLength - position);
     }
 
+    /** Its stated length, or what has come so far. */
+    long knownLength() {
+        return Math.max(statedLength, position);
+    }
+
     void requireRoomFor(long bytes) {
         if (bytes > limit - position) {
             throw new PaddockException(

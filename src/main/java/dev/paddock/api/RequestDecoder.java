@@ -56,6 +56,17 @@ final class RequestDecoder {
                     "The request is not valid JSON%s.".formatted(JsonFaults.describe(malformed)),
                     FORM + " With binary tensors, give the JSON's length in " + InferRoute.JSON_LENGTH + ".",
                     malformed);
+        } catch (OutOfMemoryError exhausted) {
+            long heap = Runtime.getRuntime().maxMemory();
+            if (body.knownLength() <= heap / 2) {
+                throw exhausted;
+            }
+            throw new PaddockException(
+                    ErrorCode.TOO_LARGE,
+                    "A request of %s bytes is too large for the server's %s MB of memory."
+                            .formatted(body.knownLength(), heap >> 20),
+                    "Send smaller inputs, or give the server more memory.",
+                    exhausted);
         }
     }
 

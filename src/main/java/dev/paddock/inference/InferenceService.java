@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a request: leases the version, has the transport decode, checks, queues and waits. */
@@ -24,6 +25,7 @@ public final class InferenceService {
     private final ModelRegistry registry;
     private final DeviceScheduler scheduler;
     private final Duration timeLimit;
+    private final AtomicInteger decoding = new AtomicInteger();
 
     public InferenceService(ModelRegistry registry, DeviceScheduler scheduler, Duration timeLimit) {
         this.registry = registry;
@@ -67,14 +69,14 @@ public final class InferenceService {
     /** Decodes a request, unless the queue is full. */
     <R extends InferRequest> R admit(Decoder<R> decoder, List<TensorSpec> expected) throws IOException {
         scheduler.refuseIfFull();
+        boolean hadCompany = decoding.incrementAndGet() > 1 || scheduler.busyWorkers() > 0;
         try {
             return decoder.decode(expected);
         } catch (OutOfMemoryError exhausted) {
-            throw new PaddockException(
-                    ErrorCode.OVERLOADED,
-                    "Memory ran out while the request was being read.",
-                    "Try again shortly, send smaller inputs, or give the server more memory.",
-                    exhausted);
+            throw DeviceScheduler.outOfMemory(
+                    hadCompany || decoding.get() > 1 || scheduler.busyWorkers() > 0, exhausted);
+        } finally {
+            decoding.decrementAndGet();
         }
     }
 

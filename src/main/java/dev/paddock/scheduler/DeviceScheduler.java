@@ -143,8 +143,8 @@ public final class DeviceScheduler implements AutoCloseable {
         }
     }
 
-    /** A run that failed beside others may fit later; one that failed alone never will. */
-    private static PaddockException outOfMemory(boolean hadCompany, OutOfMemoryError cause) {
+    /** A request that failed beside others may fit later; one that failed alone never will. */
+    public static PaddockException outOfMemory(boolean hadCompany, OutOfMemoryError cause) {
         return hadCompany
                 ? new PaddockException(
                         ErrorCode.OVERLOADED,

@@ -17,6 +17,7 @@ import dev.paddock.tensor.TensorBytes;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,6 +77,23 @@ class RequestDecoderTest {
                 inBothOrders("INT64", "[3]", "[9223372036854775807,-9223372036854775808,9007199254740993.0]")) {
             assertThat(x(request).longs()).containsExactly(Long.MAX_VALUE, Long.MIN_VALUE, 9007199254740993L);
         }
+    }
+
+    @Test
+    void aBodyThatCanNeverFitTheHeapIsTooLarge() {
+        InputStream exhausting = new InputStream() {
+            @Override
+            public int read() {
+                throw new OutOfMemoryError();
+            }
+
+            @Override
+            public int read(byte[] buffer, int offset, int length) {
+                return read();
+            }
+        };
+        RequestBody body = new RequestBody(exhausting, Runtime.getRuntime().maxMemory(), Long.MAX_VALUE, "the limit");
+        assertRefused(() -> RequestDecoder.decode(body, null, List.of()), "too large for the server's");
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.paddock.engine.Settings;
+import dev.paddock.error.ErrorCode;
 import dev.paddock.metrics.VersionMeters;
 import dev.paddock.repository.DataFolder;
 import dev.paddock.repository.ModelRepository;
@@ -63,6 +64,21 @@ class ModelRegistryTest {
         clients.shutdown();
         scheduler.close();
         close();
+    }
+
+    @Test
+    void aRequestThatExhaustsTheHeapIsWorthRetryingOnlyIfItHadCompany() throws IOException {
+        add("m", "one", false);
+        InferenceService service = new InferenceService(registry, scheduler, Duration.ofMinutes(5));
+        InferenceService.Decoder<Request> exhausting = expected -> {
+            throw new OutOfMemoryError();
+        };
+
+        assertThatThrownBy(() -> service.infer("m", null, exhausting))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.TOO_LARGE);
+        assertThatThrownBy(() -> service.infer(
+                        "m", null, outer -> service.infer("m", null, exhausting).request()))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.OVERLOADED);
     }
 
     @Test
