@@ -68,13 +68,17 @@ final class ModelsController {
     }
 
     @DeleteMapping("/{name}")
-    ResponseEntity<Void> deleteModel(@PathVariable String name) {
+    ResponseEntity<Void> deleteModel(@PathVariable String name, HttpServletRequest request) {
+        // Whoever adds ?version=2 does not mean to delete them all.
+        Query.requireNone(request);
         registry.deleteModel(name);
         return ResponseEntity.noContent().build();
     }
 
     @DeleteMapping("/{name}/versions/{version}")
-    ResponseEntity<Void> deleteVersion(@PathVariable String name, @PathVariable String version) {
+    ResponseEntity<Void> deleteVersion(
+            @PathVariable String name, @PathVariable String version, HttpServletRequest request) {
+        Query.requireNone(request);
         registry.deleteVersion(name, version);
         return ResponseEntity.noContent().build();
     }

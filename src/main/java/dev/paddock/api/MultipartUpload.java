@@ -76,7 +76,20 @@ record MultipartUpload(HttpServletRequest request, ApiLimits limits) implements 
 
     private FileItemIterator parts() throws IOException {
         RequestBody body = RequestBody.of(request, limits.uploadBytes(), "paddock.limits.upload-size");
-        FileUpload parser = new FileUpload();
+        FileUpload parser = new FileUpload() {
+            /** Tomcat does not check that a nested multipart has one. */
+            @Override
+            public byte[] getBoundary(String contentType) {
+                byte[] boundary = super.getBoundary(contentType);
+                if (boundary == null) {
+                    throw new PaddockException(
+                            ErrorCode.BAD_REQUEST,
+                            "The multipart body is malformed: its type '%s' has no boundary.".formatted(contentType),
+                            HOW);
+                }
+                return boundary;
+            }
+        };
         parser.setHeaderEncoding(StandardCharsets.UTF_8.name());
         parser.setPartHeaderSizeMax(PART_HEADER_BYTES);
         return parser.getItemIterator(new ServletRequestContext(request) {

@@ -35,6 +35,10 @@ final class Query {
         }
     }
 
+    static void requireNone(HttpServletRequest request) {
+        var unused = new Query(request);
+    }
+
     Optional<String> text(String key) {
         return Optional.ofNullable(values.get(key));
     }

@@ -94,6 +94,25 @@ class RoutesTest {
     }
 
     @Test
+    void noPartOfADeletionsAddressIsIgnored() {
+        server.upload("m", MODEL).expect(201);
+
+        server.delete("/api/models/m?version=2").expectProblem(400, "BAD_REQUEST", "'version'");
+        server.delete(VERSIONS + "/1?dry_run=true").expectProblem(400, "BAD_REQUEST", "'dry_run'");
+        server.delete("/api/models/m;old").expectProblem(400, "BAD_REQUEST", "semicolon");
+        server.post(VERSIONS + ";stage=true", multipart(MODEL), "Content-Type", MULTIPART)
+                .expectProblem(400, "BAD_REQUEST", "semicolon");
+
+        assertThat(server.get("/api/models/m").json().get("versions")).hasSize(1);
+    }
+
+    @Test
+    void refusesANestedMultipartWithoutABoundary() {
+        Part nested = new Part("name=\"file\"\r\nContent-Type: multipart/mixed".getBytes(UTF_8), new byte[1]);
+        server.upload("m", MODEL, nested).expectProblem(400, "BAD_REQUEST", "no boundary");
+    }
+
+    @Test
     void fileNamesAreOnlyLabels() {
         Part notUtf8 =
                 new Part("name=\"file\"; filename=\"\u00c4\u00a3\u00d0.json\"".getBytes(ISO_8859_1), new byte[1]);
