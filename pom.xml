@@ -139,6 +139,29 @@
         </configuration>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>generate-kernels</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>src/build/java/KernelGenerator.java</argument>
+                <argument>${kernel.sources}</argument>
+              </arguments>
+              <sourceRoot>${kernel.sources}</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>--add-modules=jdk.incubator.vector</argLine>
@@ -152,42 +175,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>kernels</id>
-      <activation>
-        <file>
-          <exists>src/build/java/KernelGenerator.java</exists>
-        </file>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
-            <executions>
-              <execution>
-                <id>generate-kernels</id>
-                <phase>generate-sources</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <arguments>
-                    <argument>-XX:TieredStopAtLevel=1</argument>
-                    <argument>src/build/java/KernelGenerator.java</argument>
-                    <argument>${kernel.sources}</argument>
-                  </arguments>
-                  <sourceRoot>${kernel.sources}</sourceRoot>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-
     <!-- Formatting and static analysis, which -Dquick skips. -->
     <profile>
       <id>lint</id>
@@ -249,6 +236,7 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
+                  <include>bench/*.java</include>
                 </includes>
                 <!-- It also sorts imports and removes unused ones. -->
                 <palantirJavaFormat>
