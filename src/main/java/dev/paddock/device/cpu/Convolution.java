@@ -18,6 +18,7 @@ final class Convolution implements Head {
     private final Window window;
     private final int[] kernel;
     private final int groups;
+    private final int joinedTaps;
     private final boolean pointwise;
     private final Gemm gemm;
 
@@ -30,7 +31,9 @@ final class Convolution implements Head {
         int joined = IntStream.rangeClosed(1, op.groups()).filter(n -> op.groups() % n == 0 && n * groupOut >= LANES).findFirst().orElse(op.groups());
         groups = op.groups() / joined;
         pointwise = taps == 1 && IntStream.range(0, window.rank()).allMatch(axis -> window.stride(axis) == 1 && window.padBefore(axis, 1, 1) == 0 && window.padAfter(axis, 1, 1) == 0);
-        Panels panels = new Panels(Tensor.sizeOf(taps, joined, groupIn), joined * groupOut);
+        int last = window.rank() - 1;
+        joinedTaps = Patches.joinedTaps(kernel[last], window.dilation(last), groups, joined * groupIn);
+        Panels panels = new Panels(Tensor.sizeOf(taps, joined, groupIn), joined * groupOut, pointwise ? 1 : joinedTaps * joined * groupIn);
         float[] packed = new float[Tensor.sizeOf(groups, panels.size())];
         boolean inOrder = taps == 1 && joined == 1;
         // One group's weights, as [output channel, tap, input channel].
@@ -53,7 +56,7 @@ final class Convolution implements Head {
             gemm.run(call.host(), x.floats(), x.dim(-1), pixels, out.floats(), epilogue);
         } else {
             Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> kernel[axis]);
-            gemm.run(call.host(), new Patches(x.floats(), axes, x.dim(-1), groups), pixels, out.floats(), epilogue);
+            gemm.run(call.host(), new Patches(x.floats(), axes, x.dim(-1), groups, joinedTaps), pixels, out.floats(), epilogue);
         }
     }
 }

@@ -4,6 +4,7 @@ import static dev.paddock.device.cpu.Simd.LANES;
 
 import dev.paddock.graph.Node;
 import dev.paddock.kernel.Host;
+import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +15,16 @@ final class Gemm {
 
     private static final int SMALL_BLOCK = 6 * 1024;
     private static final int LARGE_BLOCK = 128 * 1024;
-    /** The most floats of left-hand rows that are made ahead for threads to share. */
-    private static final int LARGEST_SHARED = 1 << 20;
+    /** So few rows make too few blocks for the threads, so they are made ahead and shared. */
+    private static final int MOST_SHARED_ROWS = 256;
 
     /** Left-hand rows that must be made, such as the patches of a convolution. */
     interface Source {
-        /** How far apart the rows are written: at least their length. */
-        int stride();
+        /** How many floats {@link #gather} may spoil after each row. */
+        int slack();
 
-        void gather(int group, int firstRow, int count, float[] target, int at);
+        /** Writes the elements from {@code k} on, {@code length} of them, of {@code count} rows, with slack between. */
+        void gather(int group, int firstRow, int count, int k, int length, float[] target, int at);
     }
 
     final Panels panels;
@@ -54,13 +56,13 @@ final class Gemm {
     }
 
     void run(Host host, Source source, int rows, float[] out, Epilogue epilogue) {
-        int stride = source.stride();
-        if (isCached() || groups > 1 || (long) rows * stride > LARGEST_SHARED) {
+        int stride = panels.depth + source.slack();
+        if (isCached() || groups > 1 || rows > MOST_SHARED_ROWS) {
             run(host, Simd.NONE, stride, source, rows, out, epilogue);
             return;
         }
-        float[] shared = (float[]) host.take(float.class, rows * stride);
-        host.parallel(rows, stride / 8, (from, to) -> source.gather(0, from, to - from, shared, from * stride));
+        float[] shared = (float[]) host.take(float.class, Tensor.sizeOf(rows, stride));
+        host.parallel(rows, stride / 8, (from, to) -> source.gather(0, from, to - from, 0, panels.depth, shared, from * stride));
         run(host, shared, stride, null, rows, out, epilogue);
     }
 
@@ -74,9 +76,10 @@ final class Gemm {
      */
     private void run(Host host, float[] a, int stride, @Nullable Source source, int rows, float[] out, Epilogue epilogue) {
         int width = panels.width * groups;
-        int fitting = isCached() ? SMALL_BLOCK / Math.max(width, source == null ? 1 : panels.depth) : LARGE_BLOCK / panels.depth;
+        int fitting = isCached() ? SMALL_BLOCK / Math.max(width, source == null ? 1 : panels.depth) : LARGE_BLOCK / panels.slice;
         int most = Math.max(isCached() ? 1 : 4, Math.min(fitting / Panels.ROW_UNIT, 12)) * Panels.ROW_UNIT;
-        int blocks = Simd.ceilDiv(rows, most);
+        // An even number of blocks keeps two threads busy to the end.
+        int blocks = rows <= most ? 1 : Simd.ceilDiv(rows, 2 * most) * 2;
         int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), Panels.ROW_UNIT) * Panels.ROW_UNIT;
         boolean split = groups == 1 && source == null && (!isCached() || blocks < 4);
         int parts = split ? panels.count : 1;
@@ -98,15 +101,19 @@ final class Gemm {
         boolean narrow = width < LANES;
         float[] c = narrow ? scratch.floats(Scratch.Use.OUTPUT, (long) rows * width) : out;
         int cAt = narrow ? 0 : row * width;
-        float[] left = source == null ? a : scratch.floats(Scratch.Use.INPUT, (long) rows * stride);
+        float[] left = source == null ? a : scratch.floats(Scratch.Use.INPUT, (long) rows * (panels.slice + source.slack()));
         for (int group = 0; group < groups; group++) {
-            if (source != null) {
-                source.gather(group, row, rows, left, 0);
-            }
-            int leftAt = source == null ? row * stride + group * panels.depth : 0;
             int column = group * panels.width;
-            for (int panel = firstPanel; panel < endPanel; panel++) {
-                panels.multiply(panel, left, leftAt, stride, rows, packed, group * panels.size(), bias, column, c, cAt + column, width);
+            for (int k = 0; k < panels.depth; k += panels.slice) {
+                int length = Math.min(panels.slice, panels.depth - k);
+                if (source != null) {
+                    source.gather(group, row, rows, k, length, left, 0);
+                }
+                int leftAt = source == null ? row * stride + group * panels.depth + k : 0;
+                int leftStride = source == null ? stride : length + source.slack();
+                for (int panel = firstPanel; panel < endPanel; panel++) {
+                    panels.multiplySlice(panel, k, left, leftAt, leftStride, rows, packed, group * panels.size(), bias, column, c, cAt + column, width);
+                }
             }
         }
         if (endPanel - firstPanel == panels.count) {

@@ -23,9 +23,18 @@ final class Panels {
     final int depth;
     final int width;
     final int count;
+    /** How much of the depth is summed at a time. */
+    final int slice;
+
     private final int vectors;
 
     Panels(int depth, int width) {
+        this(depth, width, 1);
+    }
+
+    /** The depth is cut only at multiples of {@code unit}. */
+    Panels(int depth, int width, int unit) {
+        this.slice = Simd.ceilDiv(depth / unit, Math.max(1, Simd.ceilDiv(depth, DEPTH_BLOCK))) * unit;
         this.depth = depth;
         this.width = width;
         this.vectors = Simd.ceilDiv(width, LANES);
@@ -96,22 +105,29 @@ final class Panels {
      * width below one vector writes past each row, so it needs a {@code c} with room.
      */
     void multiply(int panel, float[] a, int aAt, int aStride, int rows, float[] b, int bAt, float[] bias, int biasAt, float[] c, int cAt, int cStride) {
-        int left = firstColumn(panel);
-        int columns = firstColumn(panel + 1) - left;
-        int weights = bAt + left * depth;
-        int block = depth <= DEPTH_BLOCK ? depth : Simd.ceilDiv(depth, Simd.ceilDiv(depth, DEPTH_BLOCK));
-        multiply(a, aAt, aStride, rows, b, weights, block, bias, biasAt + left, c, cAt + left, cStride, columns);
-        for (int k = block; k < depth; k += block) {
-            Scratch scratch = Scratch.get();
-            float[] part = scratch.floats(Scratch.Use.PARTIAL_SUMS, (long) rows * columns);
-            multiply(a, aAt + k, aStride, rows, b, weights + k * Simd.roundUp(columns), Math.min(block, depth - k), NO_BIAS, 0, part, 0, columns, columns);
-            for (int row = 0; row < rows; row++) {
-                Rows.add(part, row * columns, c, cAt + left + row * cStride, columns);
-            }
+        for (int k = 0; k < depth; k += slice) {
+            multiplySlice(panel, k, a, aAt + k, aStride, rows, b, bAt, bias, biasAt, c, cAt, cStride);
         }
     }
 
-    private static void multiply(float[] a, int aAt, int aStride, int rows, float[] b, int bAt, int depth, float[] bias, int biasAt, float[] c, int cAt, int cStride, int columns) {
+    /** The part of {@link #multiply} for the slice of the depth from {@code k} on, which is where {@code aAt} points. */
+    void multiplySlice(int panel, int k, float[] a, int aAt, int aStride, int rows, float[] b, int bAt, float[] bias, int biasAt, float[] c, int cAt, int cStride) {
+        int left = firstColumn(panel);
+        int columns = firstColumn(panel + 1) - left;
+        int weights = bAt + left * depth + k * Simd.roundUp(columns);
+        int length = Math.min(slice, depth - k);
+        if (k == 0) {
+            runTiles(a, aAt, aStride, rows, b, weights, length, bias, biasAt + left, c, cAt + left, cStride, columns);
+            return;
+        }
+        float[] part = Scratch.get().floats(Scratch.Use.PARTIAL_SUMS, (long) rows * columns);
+        runTiles(a, aAt, aStride, rows, b, weights, length, NO_BIAS, 0, part, 0, columns, columns);
+        for (int row = 0; row < rows; row++) {
+            Rows.add(part, row * columns, c, cAt + left + row * cStride, columns);
+        }
+    }
+
+    private static void runTiles(float[] a, int aAt, int aStride, int rows, float[] b, int bAt, int depth, float[] bias, int biasAt, float[] c, int cAt, int cStride, int columns) {
         int vectors = Simd.roundUp(columns) / LANES;
         int last = Math.max(0, columns - LANES);
         int row = 0;

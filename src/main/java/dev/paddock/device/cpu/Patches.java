@@ -7,70 +7,62 @@ import java.util.Arrays;
 
 /** The input of each output pixel of a convolution, as a row of [tap, channel]. Padding is zeros. */
 final class Patches implements Gemm.Source {
+    private static final int LONGEST_JOINED = 512;
+
     private final float[] image;
     private final Sliding layers;
     private final Sliding rows;
     private final Sliding columns;
     private final int channels;
     private final int groupChannels;
-    /** Where neighbouring taps lie side by side in the image, a whole row of the kernel is one run of this many. */
     private final int joined;
 
-    private final int stride;
-
-    Patches(float[] image, Sliding[] axes, int channels, int groups) {
+    Patches(float[] image, Sliding[] axes, int channels, int groups, int joined) {
         this.image = image;
         this.layers = axes[0];
         this.rows = axes[1];
         this.columns = axes[2];
         this.channels = channels;
         this.groupChannels = channels / groups;
-        this.joined = columns.dilation() == 1 && groups == 1 ? columns.taps() : 1;
-        // A short run is copied as a whole vector, whose excess the next run overwrites. The last needs room for it.
-        this.stride = layers.taps() * rows.taps() * columns.taps() * groupChannels + Math.max(0, LANES - joined * groupChannels);
+        this.joined = joined;
+    }
+
+    /** How many taps are copied as one run: a whole row of the kernel, if that is short and contiguous in the image. */
+    static int joinedTaps(int rowTaps, int dilation, int groups, int channels) {
+        return dilation == 1 && groups == 1 && (long) rowTaps * channels <= LONGEST_JOINED ? rowTaps : 1;
+    }
+
+    /** A short run is copied as a whole vector, whose excess the next run overwrites. The last needs room for it. */
+    @Override
+    public int slack() {
+        return Math.max(0, LANES - joined * groupChannels);
     }
 
     @Override
-    public int stride() {
-        return stride;
-    }
-
-    @Override
-    public void gather(int group, int firstRow, int count, float[] target, int at) {
+    public void gather(int group, int firstRow, int count, int k, int length, float[] target, int at) {
+        int stride = length + slack();
+        int run = joined * groupChannels;
         int done = 0;
         while (done < count) {
-            int pixel = firstRow + done;
-            int column = pixel % columns.out();
-            int line = pixel / columns.out();
-            int length = Math.min(count - done, columns.out() - column);
-            gatherLine(group, line, column, length, target, at + done * stride);
-            done += length;
-        }
-    }
-
-    /** Neighbouring pixels of one output row. */
-    private void gatherLine(int group, int line, int column, int count, float[] target, int at) {
-        int row = line % rows.out();
-        int layer = line / rows.out() % layers.out();
-        int firstLayer = line / rows.out() / layers.out() * layers.in();
-        int run = joined * groupChannels;
-        int to = at;
-        for (int z = 0; z < layers.taps(); z++) {
-            for (int y = 0; y < rows.taps(); y++) {
-                int sourceLayer = layers.source(layer, z);
-                int sourceRow = rows.source(row, y);
-                int base = ((firstLayer + sourceLayer) * rows.in() + sourceRow) * columns.in() * channels + group * groupChannels;
-                for (int tap = 0; tap < columns.taps(); tap += joined) {
-                    int position = column * columns.stride() - columns.pad() + tap * columns.dilation();
-                    copyRuns(sourceLayer >= 0 && sourceRow >= 0 ? columns.in() : 0, base, position, count, target, to);
-                    to += run;
-                }
+            // Neighbouring pixels of one output row.
+            int column = (firstRow + done) % columns.out();
+            int line = (firstRow + done) / columns.out();
+            int pixels = Math.min(count - done, columns.out() - column);
+            int firstLayer = line / rows.out() / layers.out() * layers.in();
+            for (int offset = 0; offset < length; offset += run) {
+                int tap = (k + offset) / groupChannels;
+                int row = rows.source(line % rows.out(), tap / columns.taps() % rows.taps());
+                int layer = layers.source(line / rows.out() % layers.out(), tap / columns.taps() / rows.taps());
+                int base = ((firstLayer + layer) * rows.in() + row) * columns.in() * channels + group * groupChannels;
+                int position = column * columns.stride() - columns.pad() + tap % columns.taps() * columns.dilation();
+                copyRuns(layer >= 0 && row >= 0 ? columns.in() : 0, base, position, pixels, target, at + done * stride + offset, stride);
             }
+            done += pixels;
         }
     }
 
     /** For each of {@code count} outputs, copies one run from an input row that has {@code available} pixels. */
-    private void copyRuns(int available, int base, int firstPosition, int count, float[] target, int at) {
+    private void copyRuns(int available, int base, int firstPosition, int count, float[] target, int at, int stride) {
         int run = joined * groupChannels;
         int step = columns.stride();
         // The outputs from `first` up to `end` read no padding.
