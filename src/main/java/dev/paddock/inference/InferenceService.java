@@ -59,7 +59,20 @@ public final class InferenceService {
     List<NamedTensor> run(ServedVersion.Lease lease, Map<String, Tensor> inputs, RunOptions options, Deadline deadline, RunListener listener) {
         Model model = lease.version().requireReady().loaded().model();
         model.check(inputs, options);
-        return scheduler.run(new Job(model, inputs, options, deadline, listener, lease.share()::close));
+        boolean hadCompany = othersHoldMemory(0);
+        try {
+            return scheduler.run(new Job(model, inputs, options, deadline, listener, lease.share()::close));
+        } catch (PaddockException failure) {
+            // A run knows only of other runs, and not of the requests that are being read or are waiting.
+            if (failure.getCause() instanceof OutOfMemoryError exhausted && (hadCompany || othersHoldMemory(0))) {
+                throw DeviceScheduler.outOfMemory(true, exhausted);
+            }
+            throw failure;
+        }
+    }
+
+    private boolean othersHoldMemory(int ownDecodings) {
+        return decoding.get() > ownDecodings || scheduler.queuedRequests() > 0 || scheduler.busyWorkers() > 0;
     }
 
     Deadline deadlineOf(Optional<Duration> timeout) {
@@ -69,12 +82,12 @@ public final class InferenceService {
     /** Decodes a request, unless the queue is full. */
     <R extends InferRequest> R admit(Decoder<R> decoder, List<TensorSpec> expected) throws IOException {
         scheduler.refuseIfFull();
-        boolean hadCompany = decoding.incrementAndGet() > 1 || scheduler.busyWorkers() > 0;
+        boolean hadCompany = othersHoldMemory(0);
+        decoding.incrementAndGet();
         try {
             return decoder.decode(expected);
         } catch (OutOfMemoryError exhausted) {
-            throw DeviceScheduler.outOfMemory(
-                    hadCompany || decoding.get() > 1 || scheduler.busyWorkers() > 0, exhausted);
+            throw DeviceScheduler.outOfMemory(hadCompany || othersHoldMemory(1), exhausted);
         } finally {
             decoding.decrementAndGet();
         }

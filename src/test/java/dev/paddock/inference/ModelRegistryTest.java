@@ -79,6 +79,18 @@ class ModelRegistryTest {
         assertThatThrownBy(() -> service.infer(
                         "m", null, outer -> service.infer("m", null, exhausting).request()))
                 .hasFieldOrPropertyWithValue("code", ErrorCode.OVERLOADED);
+
+        loader.last().duringRun = () -> {
+            throw new OutOfMemoryError();
+        };
+        Request request = new Request(Map.of("x", Tensor.of(new float[1], 1)), List.of(), Optional.empty());
+        assertThatThrownBy(() -> service.infer("m", null, expected -> request))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.TOO_LARGE);
+        assertThatThrownBy(() -> service.infer(
+                        "m",
+                        null,
+                        outer -> service.infer("m", null, expected -> request).request()))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.OVERLOADED);
     }
 
     @Test
