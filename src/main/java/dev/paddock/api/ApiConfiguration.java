@@ -12,7 +12,16 @@ import org.springframework.context.annotation.Import;
 
 /** The routes, and what they need of Tomcat. */
 @Configuration(proxyBeanMethods = false)
-@Import({ModelsController.class, InspectionController.class, TrialsController.class, ExplainController.class, MetadataController.class, InferRoute.class, PlainPaths.class, ErrorAdvice.class})
+@Import({
+    ModelsController.class,
+    InspectionController.class,
+    TrialsController.class,
+    ExplainController.class,
+    MetadataController.class,
+    InferRoute.class,
+    PlainPaths.class,
+    ErrorAdvice.class
+})
 public class ApiConfiguration {
     @Bean
     WebServerFactoryCustomizer<TomcatServletWebServerFactory> tomcat(DataFolder data) throws IOException {

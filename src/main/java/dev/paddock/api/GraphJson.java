@@ -14,7 +14,7 @@ final class GraphJson {
     static ObjectNode overview(Overview overview) {
         ObjectNode node = Json.object().put("format", overview.format());
         ProgramGraph graph = overview.graph();
-        node.putArray("feeds").addAll(Json.each(graph.inputs(), port -> end(port, graph)));
+        node.putArray("feeds").addAll(Json.each(overview.feeds(), port -> end(port, graph)));
         node.putArray("fetches").addAll(Json.each(graph.outputs(), port -> end(port, graph)));
         node.set("likely_outputs", Json.tree(overview.likelyOutputs()));
         node.set("missing_operators", Json.tree(overview.missingOperators()));
@@ -31,7 +31,11 @@ final class GraphJson {
     }
 
     static ObjectNode origin(SavedOperator operator) {
-        return Json.object().put("type", operator.type()).put("block", operator.block()).put("index", operator.index()).put("layer", operator.layer());
+        return Json.object()
+                .put("type", operator.type())
+                .put("block", operator.block())
+                .put("index", operator.index())
+                .put("layer", operator.layer());
     }
 
     private static ObjectNode end(ProgramGraph.Port port, ProgramGraph graph) {
@@ -43,14 +47,20 @@ final class GraphJson {
     }
 
     private static ObjectNode value(ProgramGraph.Value value) {
-        return Json.object().put("name", value.name()).put("role", Json.word(value.role())).setAll(type(value))
-                .put("inferred", value.inferred()).put("selectable", value.selectable());
+        return Json.object()
+                .put("name", value.name())
+                .put("role", Json.word(value.role()))
+                .setAll(type(value))
+                .put("inferred", value.inferred())
+                .put("selectable", value.selectable());
     }
 
     private static ObjectNode type(ProgramGraph.Value value) {
         DType dtype = value.dtype();
         List<Long> shape = value.shape();
-        return Json.object().put("kind", value.kind()).put("datatype", dtype == null ? null : Datatypes.nameOf(dtype))
+        return Json.object()
+                .put("kind", value.kind())
+                .put("datatype", dtype == null ? null : Datatypes.nameOf(dtype))
                 .set("shape", shape == null ? Json.MAPPER.nullNode() : Json.tree(shape));
     }
 

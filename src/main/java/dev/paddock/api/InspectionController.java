@@ -47,7 +47,8 @@ final class InspectionController {
 
     @GetMapping(VERSION + "/graph")
     ResponseEntity<byte[]> graph(@PathVariable String name, @PathVariable String version, HttpServletRequest request) {
-        Inspector.Stage stage = new Query(request, "stage").choice("stage", List.of(Inspector.Stage.values()), Inspector.Stage.PRUNED);
+        Inspector.Stage stage =
+                new Query(request, "stage").choice("stage", List.of(Inspector.Stage.values()), Inspector.Stage.PRUNED);
         return Json.ok(inspection.ask(name, version, inspector -> GraphJson.graph(inspector.graph(stage))));
     }
 
@@ -62,7 +63,12 @@ final class InspectionController {
     }
 
     @GetMapping(VERSION + "/parameter.npy")
-    void parameter(@PathVariable String name, @PathVariable String version, HttpServletRequest request, HttpServletResponse reply) throws IOException {
+    void parameter(
+            @PathVariable String name,
+            @PathVariable String version,
+            HttpServletRequest request,
+            HttpServletResponse reply)
+            throws IOException {
         String parameter = new Query(request, "name").required("name");
         offer(reply, MediaType.APPLICATION_OCTET_STREAM_VALUE, "parameter.npy");
         inspection.writeParameter(name, version, parameter, reply.getOutputStream());
@@ -74,14 +80,15 @@ final class InspectionController {
         try {
             List<Path> files = inspection.ask(name, version, inspector -> inspector.export(folder));
             offer(reply, "application/zip", "export.zip");
-            try (ZipOutputStream zip = new ZipOutputStream(reply.getOutputStream())) {
-                // Weights hardly compress, and trying would take a core from the models.
-                zip.setLevel(Deflater.NO_COMPRESSION);
-                for (Path file : files) {
-                    zip.putNextEntry(new ZipEntry(String.valueOf(file.getFileName())));
-                    Files.copy(file, zip);
-                }
+            // Closed only on success: a zip that is cut short must not look whole.
+            ZipOutputStream zip = new ZipOutputStream(reply.getOutputStream());
+            // Weights hardly compress, and trying would take a core from the models.
+            zip.setLevel(Deflater.NO_COMPRESSION);
+            for (Path file : files) {
+                zip.putNextEntry(new ZipEntry(String.valueOf(file.getFileName())));
+                Files.copy(file, zip);
             }
+            zip.close();
         } finally {
             remove(folder);
         }

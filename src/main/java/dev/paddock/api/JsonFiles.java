@@ -27,7 +27,11 @@ public final class JsonFiles {
         try (InputStream in = Files.newInputStream(file)) {
             return RequestDecoder.decode(new RequestBody(in, -1, Long.MAX_VALUE, "no setting"), null, expected);
         } catch (IOException unreadable) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST, "The request file %s cannot be read.".formatted(file), "Give the path of a JSON file.", unreadable);
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "The request file %s cannot be read.".formatted(file),
+                    "Give the path of a JSON file.",
+                    unreadable);
         }
     }
 

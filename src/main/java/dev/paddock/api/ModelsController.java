@@ -38,9 +38,11 @@ final class ModelsController {
     }
 
     @PostMapping("/{name}/versions/{version}/derive")
-    ResponseEntity<byte[]> derive(@PathVariable String name, @PathVariable String version, HttpServletRequest request) throws IOException {
+    ResponseEntity<byte[]> derive(@PathVariable String name, @PathVariable String version, HttpServletRequest request)
+            throws IOException {
         String target = new Query(request, "model").text("model").orElse(name);
-        Settings settings = MultipartUpload.readSettings(RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size"));
+        Settings settings = MultipartUpload.readSettings(
+                RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size"));
         return created(registry.derive(name, version, target, settings), request);
     }
 
@@ -85,7 +87,10 @@ final class ModelsController {
 
     private static ResponseEntity<byte[]> created(ServedVersion version, HttpServletRequest request) {
         URI location = URI.create("%s/api/models/%s/versions/%s"
-                .formatted(request.getContextPath(), version.stored().model(), version.stored().number()));
+                .formatted(
+                        request.getContextPath(),
+                        version.stored().model(),
+                        version.stored().number()));
         return Json.reply(ResponseEntity.created(location), Descriptions.version(version));
     }
 

@@ -123,7 +123,9 @@ record MultipartUpload(HttpServletRequest request, ApiLimits limits) implements 
         byte[] json = part.readNBytes(SETTINGS_BYTES + 1);
         if (json.length > SETTINGS_BYTES) {
             throw new PaddockException(
-                    ErrorCode.TOO_LARGE, "The 'settings' are over %s bytes.".formatted(SETTINGS_BYTES), "Send only JSON as settings.");
+                    ErrorCode.TOO_LARGE,
+                    "The 'settings' are over %s bytes.".formatted(SETTINGS_BYTES),
+                    "Send only JSON as settings.");
         }
         return SettingsJson.parse(json);
     }

@@ -26,7 +26,8 @@ final class Query {
             String[] sides = pair.split("=", 2);
             String key = decode(sides[0]);
             if (!List.of(keys).contains(key)) {
-                throw refusal("This route has no query parameter '%s'.".formatted(key),
+                throw refusal(
+                        "This route has no query parameter '%s'.".formatted(key),
                         keys.length == 0 ? "Send no query." : "Use only %s.".formatted(Names.list(List.of(keys))));
             }
             if (values.put(key, sides.length > 1 ? decode(sides[1]) : "") != null) {
@@ -44,7 +45,9 @@ final class Query {
     }
 
     String required(String key) {
-        return text(key).orElseThrow(() -> refusal("The query has no '%s'.".formatted(key), "Add ?%s=..., percent-encoded.".formatted(key)));
+        return text(key)
+                .orElseThrow(() -> refusal(
+                        "The query has no '%s'.".formatted(key), "Add ?%s=..., percent-encoded.".formatted(key)));
     }
 
     double number(String key, double otherwise) {
@@ -65,7 +68,9 @@ final class Query {
 
     /** One of the choices, spelt in lower case. */
     <T> T choice(String key, List<T> choices, T otherwise) {
-        List<String> spellings = choices.stream().map(choice -> choice.toString().toLowerCase(Locale.ROOT)).toList();
+        List<String> spellings = choices.stream()
+                .map(choice -> choice.toString().toLowerCase(Locale.ROOT))
+                .toList();
         int position = text(key).map(spellings::indexOf).orElse(choices.indexOf(otherwise));
         if (position < 0) {
             throw cannotBe(key, "Use one of %s.".formatted(Names.list(spellings)));

@@ -63,7 +63,9 @@ final class ReportJson {
     }
 
     private static ObjectNode entry(Profile.Entry entry) {
-        ObjectNode node = GraphJson.origin(entry.operator()).put("time_ns", entry.time().toNanos()).put("steps", entry.steps());
+        ObjectNode node = GraphJson.origin(entry.operator())
+                .put("time_ns", entry.time().toNanos())
+                .put("steps", entry.steps());
         node.putArray("fused_with").addAll(Json.each(entry.fusedWith(), GraphJson::origin));
         return node;
     }

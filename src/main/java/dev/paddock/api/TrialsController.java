@@ -24,17 +24,26 @@ final class TrialsController {
     }
 
     @PostMapping("/profile")
-    ResponseEntity<byte[]> profile(@PathVariable String name, @PathVariable String version, HttpServletRequest request) throws IOException {
+    ResponseEntity<byte[]> profile(@PathVariable String name, @PathVariable String version, HttpServletRequest request)
+            throws IOException {
         return Json.ok(ReportJson.profile(trials.profile(name, version, InferRoute.decoderOf(request, limits))));
     }
 
     @PostMapping("/compare")
-    ResponseEntity<byte[]> compare(@PathVariable String name, @PathVariable String version, HttpServletRequest request) throws IOException {
+    ResponseEntity<byte[]> compare(@PathVariable String name, @PathVariable String version, HttpServletRequest request)
+            throws IOException {
         Query query = new Query(request, "model", "version", "rtol", "atol", "equal_nan");
         Tolerance usual = Tolerance.DEFAULT;
-        Tolerance tolerance = new Tolerance(query.number("rtol", usual.relative()), query.number("atol", usual.absolute()),
+        Tolerance tolerance = new Tolerance(
+                query.number("rtol", usual.relative()),
+                query.number("atol", usual.absolute()),
                 query.choice("equal_nan", List.of(true, false), usual.equalNan()));
-        return Json.ok(ReportJson.comparison(trials.compare(name, version, query.text("model").orElse(name), query.text("version").orElse(null),
-                tolerance, InferRoute.decoderOf(request, limits))));
+        return Json.ok(ReportJson.comparison(trials.compare(
+                name,
+                version,
+                query.text("model").orElse(name),
+                query.text("version").orElse(null),
+                tolerance,
+                InferRoute.decoderOf(request, limits))));
     }
 }

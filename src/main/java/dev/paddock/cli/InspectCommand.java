@@ -54,11 +54,18 @@ final class InspectCommand implements Runnable {
     private void print(Overview overview, PrintWriter out) {
         ProgramGraph graph = overview.graph();
         line("Format", overview.format(), out);
-        graph.inputs().forEach(feed -> line("Feed", describe(feed.name(), graph.values().get(feed.value())), out));
-        graph.outputs().forEach(fetch -> line("Fetch", describe(fetch.name(), graph.values().get(fetch.value())), out));
+        overview.feeds()
+                .forEach(feed ->
+                        line("Feed", describe(feed.name(), graph.values().get(feed.value())), out));
+        graph.outputs()
+                .forEach(fetch ->
+                        line("Fetch", describe(fetch.name(), graph.values().get(fetch.value())), out));
         Map<String, String> selectable = selectable(graph);
         overview.likelyOutputs().forEach(name -> line("Likely output", selectable.getOrDefault(name, name), out));
-        line("Missing operators", overview.missingOperators().isEmpty() ? "none" : String.join(", ", overview.missingOperators()), out);
+        line(
+                "Missing operators",
+                overview.missingOperators().isEmpty() ? "none" : String.join(", ", overview.missingOperators()),
+                out);
         if (values) {
             selectable.values().forEach(value -> line("Value", value, out));
         }
@@ -68,13 +75,18 @@ final class InspectCommand implements Runnable {
     private static Map<String, String> selectable(ProgramGraph graph) {
         Map<Integer, String> makers = new HashMap<>();
         for (ProgramGraph.Operator operator : graph.operators()) {
-            operator.outputs().values().forEach(slot -> slot.forEach(value -> makers.put(value, "from " + operator.type())));
+            operator.outputs()
+                    .values()
+                    .forEach(slot -> slot.forEach(value -> makers.put(value, "from " + operator.type())));
         }
         Map<String, String> lines = new LinkedHashMap<>();
         for (int i = 0; i < graph.values().size(); i++) {
             ProgramGraph.Value value = graph.values().get(i);
             if (value.selectable()) {
-                lines.put(value.name(), describe(value.name(), value) + ", " + makers.getOrDefault(i, value.role().name().toLowerCase(Locale.ROOT)));
+                lines.put(
+                        value.name(),
+                        describe(value.name(), value) + ", "
+                                + makers.getOrDefault(i, value.role().name().toLowerCase(Locale.ROOT)));
             }
         }
         return lines;

@@ -30,16 +30,25 @@ final class ModelOptions {
     @Parameters(index = "0", paramLabel = "PATH", description = "A model's folder, archive or program file.")
     private Path path;
 
-    @Option(names = "--settings", paramLabel = "FILE", description = "A JSON file of settings, as for an upload. A flag replaces its key.")
+    @Option(
+            names = "--settings",
+            paramLabel = "FILE",
+            description = "A JSON file of settings, as for an upload. A flag replaces its key.")
     private @Nullable Path settingsFile;
 
     @Option(names = "--input", paramLabel = "[NAME=]VALUE", description = "A value of the program to take as an input.")
     private List<String> inputs = new ArrayList<>();
 
-    @Option(names = "--output", paramLabel = "[NAME=]VALUE", description = "A value of the program to give as an output.")
+    @Option(
+            names = "--output",
+            paramLabel = "[NAME=]VALUE",
+            description = "A value of the program to give as an output.")
     private List<String> outputs = new ArrayList<>();
 
-    @Option(names = "--shape", paramLabel = "NAME=SIZES", description = "A new shape for an input, as image=-1,3,-1,-1.")
+    @Option(
+            names = "--shape",
+            paramLabel = "NAME=SIZES",
+            description = "A new shape for an input, as image=-1,3,-1,-1.")
     private List<String> shapes = new ArrayList<>();
 
     @Option(names = "--device", paramLabel = "DEVICE", description = "auto, cpu, cuda or cuda:N.")
@@ -47,7 +56,10 @@ final class ModelOptions {
 
     Path path() {
         if (!Files.exists(path)) {
-            throw new PaddockException(ErrorCode.NOT_FOUND, "There is nothing at %s.".formatted(path), "Give a model's folder, archive or program file.");
+            throw new PaddockException(
+                    ErrorCode.NOT_FOUND,
+                    "There is nothing at %s.".formatted(path),
+                    "Give a model's folder, archive or program file.");
         }
         return path;
     }
@@ -86,7 +98,11 @@ final class ModelOptions {
 
     private List<Long> sizes(String text) {
         try {
-            return text.isEmpty() ? List.of() : Arrays.stream(text.split(",", -1)).map(size -> Long.valueOf(size.strip())).toList();
+            return text.isEmpty()
+                    ? List.of()
+                    : Arrays.stream(text.split(",", -1))
+                            .map(size -> Long.valueOf(size.strip()))
+                            .toList();
         } catch (NumberFormatException notWhole) {
             throw misuse("--shape takes whole sizes with commas between, not '%s'.".formatted(text));
         }
@@ -100,7 +116,11 @@ final class ModelOptions {
         try {
             return settingsFile == null ? Settings.defaults() : SettingsJson.parse(Files.readAllBytes(settingsFile));
         } catch (IOException failure) {
-            throw new PaddockException(ErrorCode.BAD_SETTINGS, "The settings file %s cannot be read.".formatted(settingsFile), "Give the path of a JSON file.", failure);
+            throw new PaddockException(
+                    ErrorCode.BAD_SETTINGS,
+                    "The settings file %s cannot be read.".formatted(settingsFile),
+                    "Give the path of a JSON file.",
+                    failure);
         }
     }
 }

@@ -15,22 +15,32 @@ final class Outlets {
     /** Refuses a folder that cannot take results, or that holds earlier ones, unless they may be replaced. */
     static void requireRoom(Path folder, List<String> names, boolean force) {
         if (Files.exists(folder) && !Files.isDirectory(folder)) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST, "%s is not a folder.".formatted(folder), "Give --to a folder, which need not exist yet.");
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "%s is not a folder.".formatted(folder),
+                    "Give --to a folder, which need not exist yet.");
         }
         List<Path> taken = existing(folder, names);
         if (!force && !taken.isEmpty()) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST, "%s already exists.".formatted(taken.get(0)), "Choose another folder, or add --force to replace it.");
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "%s already exists.".formatted(taken.get(0)),
+                    "Choose another folder, or add --force to replace it.");
         }
     }
 
     static List<Path> existing(Path folder, List<String> names) {
-        return names.stream().map(folder::resolve).filter(file -> Files.exists(file, LinkOption.NOFOLLOW_LINKS)).toList();
+        return names.stream()
+                .map(folder::resolve)
+                .filter(file -> Files.exists(file, LinkOption.NOFOLLOW_LINKS))
+                .toList();
     }
 
     /** A {@link PrintWriter} hides failures, and half a result must not exit with 0. */
     static void flush(PrintWriter out) {
         if (out.checkError()) {
-            throw new PaddockException(ErrorCode.STORAGE_FAILED, "The standard output cannot be written.", "Check where it is sent.");
+            throw new PaddockException(
+                    ErrorCode.STORAGE_FAILED, "The standard output cannot be written.", "Check where it is sent.");
         }
     }
 }

@@ -12,7 +12,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "paddock",
         description = "Serves PaddlePaddle models.",
-        subcommands = {ServeCommand.class, CheckCommand.class, InspectCommand.class, PruneCommand.class, RunCommand.class},
+        subcommands = {
+            ServeCommand.class,
+            CheckCommand.class,
+            InspectCommand.class,
+            PruneCommand.class,
+            RunCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = Paddock.Version.class,
         scope = ScopeType.INHERIT)

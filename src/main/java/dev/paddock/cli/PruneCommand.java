@@ -17,7 +17,8 @@ import picocli.CommandLine.Spec;
 @Command(name = "prune", description = "Freezes and prunes a program, and saves it as a model that Paddle loads too.")
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class PruneCommand implements Runnable {
-    private static final List<String> MODEL_FILES = List.of("inference.json", "inference.pdmodel", "inference.pdiparams");
+    private static final List<String> MODEL_FILES =
+            List.of("inference.json", "inference.pdmodel", "inference.pdiparams");
 
     @Spec
     private CommandSpec command;
@@ -46,7 +47,8 @@ final class PruneCommand implements Runnable {
         PrintWriter err = command.commandLine().getErr();
         Outlets.existing(folder, MODEL_FILES).stream()
                 .filter(file -> !written.contains(file))
-                .forEach(file -> err.printf("%s is left from another model. Remove it before you load this one.%n", Printable.line(file)));
+                .forEach(file -> err.printf(
+                        "%s is left from another model. Remove it before you load this one.%n", Printable.line(file)));
         err.flush();
     }
 }

@@ -47,7 +47,10 @@ final class RunCommand implements Runnable {
     @Option(names = "--fetch", paramLabel = "NAME", description = "An output to give. The default is all of them.")
     private List<String> fetches = new ArrayList<>();
 
-    @Option(names = "--to", paramLabel = "FOLDER", description = "Save output-0.npy and so on here, rather than print JSON.")
+    @Option(
+            names = "--to",
+            paramLabel = "FOLDER",
+            description = "Save output-0.npy and so on here, rather than print JSON.")
     private @Nullable Path folder;
 
     @Option(names = "--force", description = "Replace outputs that are already there.")
@@ -76,17 +79,22 @@ final class RunCommand implements Runnable {
         if (source.request != null) {
             InferRequest request = JsonFiles.readRequest(source.request, loaded.inputs());
             options = fetches.isEmpty() ? options.withOutputs(request.outputNames()) : options;
-            return loaded.run(request.inputs(), request.timeout().map(options::withTimeout).orElse(options));
+            return loaded.run(
+                    request.inputs(),
+                    request.timeout().map(options::withTimeout).orElse(options));
         }
         String onlyInput = loaded.inputs().size() == 1 ? loaded.inputs().get(0).name() : "";
         Map<String, Tensor> inputs = new LinkedHashMap<>();
-        model.pairs("--feed", source.feeds, file -> onlyInput).forEach((name, file) -> inputs.put(name, Npy.read(Path.of(file))));
+        model.pairs("--feed", source.feeds, file -> onlyInput)
+                .forEach((name, file) -> inputs.put(name, Npy.read(Path.of(file))));
         return loaded.run(inputs, options);
     }
 
     /** Files are numbered, since an output's name comes from the model and must not choose a path. */
     private void save(List<NamedTensor> outputs, Path target, PrintWriter out) {
-        List<String> names = IntStream.range(0, outputs.size()).mapToObj("output-%s.npy"::formatted).toList();
+        List<String> names = IntStream.range(0, outputs.size())
+                .mapToObj("output-%s.npy"::formatted)
+                .toList();
         Outlets.requireRoom(target, names, force);
         for (int i = 0; i < outputs.size(); i++) {
             Path file = target.resolve(names.get(i));
@@ -97,8 +105,12 @@ final class RunCommand implements Runnable {
                     Npy.write(output.tensor(), stream);
                 }
             } catch (IOException failure) {
-                throw new PaddockException(ErrorCode.STORAGE_FAILED, "%s cannot be written (%s).".formatted(file, failure.getClass().getSimpleName()),
-                        "Check that the disk has room, and that you may write to the folder.", failure);
+                throw new PaddockException(
+                        ErrorCode.STORAGE_FAILED,
+                        "%s cannot be written (%s)."
+                                .formatted(file, failure.getClass().getSimpleName()),
+                        "Check that the disk has room, and that you may write to the folder.",
+                        failure);
             }
             out.println(Printable.line("%s: %s %s".formatted(file, output.name(), output.tensor())));
         }
@@ -106,10 +118,16 @@ final class RunCommand implements Runnable {
 
     /** One kind of input or the other. */
     static final class Source {
-        @Option(names = "--feed", paramLabel = "[NAME=]FILE", description = "An input's .npy file. A model's only input needs no name.")
+        @Option(
+                names = "--feed",
+                paramLabel = "[NAME=]FILE",
+                description = "An input's .npy file. A model's only input needs no name.")
         List<String> feeds = new ArrayList<>();
 
-        @Option(names = "--request", paramLabel = "FILE", description = "A JSON request, as for POST /v2/models/{name}/infer.")
+        @Option(
+                names = "--request",
+                paramLabel = "FILE",
+                description = "A JSON request, as for POST /v2/models/{name}/infer.")
         @Nullable
         Path request;
     }

@@ -83,8 +83,10 @@ public final class Server {
     }
 
     @Bean
-    InspectionService inspection(ModelRegistry registry, ModelRepository repository, Engine engine, ServerSettings settings) {
-        return new InspectionService(registry, repository, engine, settings.limits().timeout());
+    InspectionService inspection(
+            ModelRegistry registry, ModelRepository repository, Engine engine, ServerSettings settings) {
+        return new InspectionService(
+                registry, repository, engine, settings.limits().timeout());
     }
 
     @Bean

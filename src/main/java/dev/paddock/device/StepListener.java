@@ -7,6 +7,8 @@ import java.util.List;
 @FunctionalInterface
 public interface StepListener {
     /**
+     * A step has ended.
+     *
      * @param origins the operator that the step is charged to, then those that were fused with it
      * @param nanos leaves out the steps of its branches and loops, which are reported on their own
      */

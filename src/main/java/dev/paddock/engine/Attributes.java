@@ -25,11 +25,13 @@ final class Attributes {
     /** A core operator's attributes are the components of its record. */
     static Map<String, Object> ofRecord(Object record) {
         Map<String, Object> components = new LinkedHashMap<>();
-        for (RecordComponent component : record instanceof Record ? record.getClass().getRecordComponents() : new RecordComponent[0]) {
+        for (RecordComponent component :
+                record instanceof Record ? record.getClass().getRecordComponents() : new RecordComponent[0]) {
             try {
                 var accessor = component.getAccessor();
                 accessor.setAccessible(true);
-                Optional.ofNullable(accessor.invoke(record)).ifPresent(value -> components.put(component.getName(), value));
+                Optional.ofNullable(accessor.invoke(record))
+                        .ifPresent(value -> components.put(component.getName(), value));
             } catch (ReflectiveOperationException impossible) {
                 throw new LinkageError("Cannot read " + component, impossible);
             }
@@ -39,8 +41,11 @@ final class Attributes {
 
     private static Object plain(Object value) {
         if (value instanceof List<?> list) {
-            Stream<Object> more = list.size() > LONGEST_LIST ? Stream.of("and %s more".formatted(list.size() - LONGEST_LIST)) : Stream.empty();
-            return Stream.concat(list.stream().limit(LONGEST_LIST).map(Attributes::plain), more).toList();
+            Stream<Object> more = list.size() > LONGEST_LIST
+                    ? Stream.of("and %s more".formatted(list.size() - LONGEST_LIST))
+                    : Stream.empty();
+            return Stream.concat(list.stream().limit(LONGEST_LIST).map(Attributes::plain), more)
+                    .toList();
         }
         if (value instanceof Number number) {
             if (number instanceof Double || number instanceof Float) {

@@ -40,7 +40,8 @@ public record Comparison(List<Output> outputs) {
 
     private static Map<String, List<Tensor>> byName(List<NamedTensor> outputs) {
         Map<String, List<Tensor>> tensors = new LinkedHashMap<>();
-        outputs.forEach(output -> tensors.computeIfAbsent(output.name(), name -> new ArrayList<>()).add(output.tensor()));
+        outputs.forEach(output -> tensors.computeIfAbsent(output.name(), name -> new ArrayList<>())
+                .add(output.tensor()));
         return tensors;
     }
 
@@ -49,7 +50,8 @@ public record Comparison(List<Output> outputs) {
         return tensors.isEmpty() ? null : tensors.get(Math.min(position, tensors.size() - 1));
     }
 
-    private static Output compare(String name, @Nullable Tensor value, @Nullable Tensor reference, Tolerance tolerance) {
+    private static Output compare(
+            String name, @Nullable Tensor value, @Nullable Tensor reference, Tolerance tolerance) {
         Difference difference = null;
         Verdict verdict;
         if (value == null || reference == null) {
@@ -93,7 +95,13 @@ public record Comparison(List<Output> outputs) {
     }
 
     private static @Nullable TensorSpec spec(String name, @Nullable Tensor tensor) {
-        return tensor == null ? null : new TensorSpec(name, tensor.dtype(), Arrays.stream(tensor.shape()).asLongStream().boxed().toList(), 0);
+        return tensor == null
+                ? null
+                : new TensorSpec(
+                        name,
+                        tensor.dtype(),
+                        Arrays.stream(tensor.shape()).asLongStream().boxed().toList(),
+                        0);
     }
 
     /** What was found for one output. */
@@ -112,7 +120,12 @@ public record Comparison(List<Output> outputs) {
      * @param candidate null if that run lacks it; so is {@code reference}
      * @param difference null unless the types and shapes agree
      */
-    public record Output(String name, Verdict verdict, @Nullable TensorSpec candidate, @Nullable TensorSpec reference, @Nullable Difference difference) {}
+    public record Output(
+            String name,
+            Verdict verdict,
+            @Nullable TensorSpec candidate,
+            @Nullable TensorSpec reference,
+            @Nullable Difference difference) {}
 
     /**
      * How far apart the elements are.

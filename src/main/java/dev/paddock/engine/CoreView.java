@@ -50,13 +50,16 @@ final class CoreView {
         List<String> names = new ArrayList<>();
         for (LoweredProgram.Endpoint endpoint : endpoints) {
             names.add(endpoint.name());
-            IntStream.range(0, endpoint.lodLevels()).forEach(level -> names.add(Signature.lodName(endpoint.name(), level)));
+            IntStream.range(0, endpoint.lodLevels())
+                    .forEach(level -> names.add(Signature.lodName(endpoint.name(), level)));
         }
         return names;
     }
 
     private static List<ProgramGraph.Port> ports(List<String> names, List<Integer> positions) {
-        return IntStream.range(0, names.size()).mapToObj(i -> new ProgramGraph.Port(names.get(i), positions.get(i))).toList();
+        return IntStream.range(0, names.size())
+                .mapToObj(i -> new ProgramGraph.Port(names.get(i), positions.get(i)))
+                .toList();
     }
 
     private void name(List<Value> ends, List<String> served) {
@@ -64,25 +67,41 @@ final class CoreView {
     }
 
     private List<ProgramGraph.Operator> operators(Graph graph) {
-        return graph.nodes().stream().filter(node -> !(node.op() instanceof Constant)).map(this::operator).toList();
+        return graph.nodes().stream()
+                .filter(node -> !(node.op() instanceof Constant))
+                .map(this::operator)
+                .toList();
     }
 
     private ProgramGraph.Operator operator(Node node) {
         Map<String, List<Integer>> inputs = slots(node.inputs());
         List<Graph> bodies = node.op() instanceof Op.Nested nested ? nested.bodies() : List.of();
         List<ProgramGraph.Block> blocks = bodies.stream()
-                .map(body -> new ProgramGraph.Block(positions(body.inputs(), Role.ARGUMENT), operators(body), positions(body.outputs(), Role.RESULT)))
+                .map(body -> new ProgramGraph.Block(
+                        positions(body.inputs(), Role.ARGUMENT),
+                        operators(body),
+                        positions(body.outputs(), Role.RESULT)))
                 .toList();
         Op main = node.op() instanceof Fused fused ? fused.head() : node.op();
-        boolean plain = main == null || main instanceof Op.Nested || main instanceof ControlOps.Deferred || main instanceof ControlOps.Absent;
-        return new ProgramGraph.Operator(typeOf(node.op()), inputs, slots(node.outputs()), main == null || plain ? Map.of() : Attributes.ofRecord(main),
-                blocks, SavedOperator.listOf(Passes.origins(node)));
+        boolean internal =
+                main instanceof Op.Nested || main instanceof ControlOps.Deferred || main instanceof ControlOps.Absent;
+        return new ProgramGraph.Operator(
+                typeOf(node.op()),
+                inputs,
+                slots(node.outputs()),
+                main == null || internal ? Map.of() : Attributes.ofRecord(main),
+                blocks,
+                SavedOperator.listOf(Passes.origins(node)));
     }
 
     /** Such as {@code mat_mul}, or {@code conv+add+relu} for a fused one. */
     private static String typeOf(Op op) {
         if (op instanceof Fused fused) {
-            return Stream.concat(Stream.ofNullable(fused.head()), fused.steps().stream().map(Fused.Step::op)).map(CoreView::typeOf).collect(Collectors.joining("+"));
+            return Stream.concat(
+                            Stream.ofNullable(fused.head()),
+                            fused.steps().stream().map(Fused.Step::op))
+                    .map(CoreView::typeOf)
+                    .collect(Collectors.joining("+"));
         }
         String name = op.getClass().getSimpleName();
         if (op instanceof ElementOps.Unary unary) {
@@ -118,7 +137,12 @@ final class CoreView {
             role = stored ? Role.PARAMETER : Role.CONSTANT;
             name = stored ? node.origin().layer() : name;
         }
-        List<Long> shape = type.hasRank() && !type.isArray() ? type.dims().stream().map(dim -> dim.isKnown() ? dim.value() : -1).toList() : null;
-        return new ProgramGraph.Value(name, role, type.isArray() ? "array" : "tensor", type.dtype(), shape, true, false);
+        List<Long> shape = type.hasRank() && !type.isArray()
+                ? type.dims().stream()
+                        .map(dim -> dim.isKnown() ? dim.value() : -1)
+                        .toList()
+                : null;
+        return new ProgramGraph.Value(
+                name, role, type.isArray() ? "array" : "tensor", type.dtype(), shape, true, false);
     }
 }

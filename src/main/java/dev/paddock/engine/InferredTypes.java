@@ -31,12 +31,16 @@ final class InferredTypes {
         List<Port> probes = program.operations().stream()
                 .filter(operation -> !operation.name().equals(Operation.UNSET))
                 .flatMap(operation -> operation.allResults().stream())
-                .filter(result -> read.contains(result) && result.type() instanceof Declared.Dense dense && !dense.dtype().isComplex())
+                .filter(result -> read.contains(result)
+                        && result.type() instanceof Declared.Dense dense
+                        && !dense.dtype().isComplex())
                 .map(result -> new Port(result.name(), result))
                 .toList();
         Map<Variable, Declared> types = new HashMap<>();
         try {
-            List<LoweredProgram.Endpoint> found = Lowerer.lower(new Program(program.dialect(), program.inputs(), program.parameters(), program.operations(), probes)).outputs();
+            List<LoweredProgram.Endpoint> found = Lowerer.lower(new Program(
+                            program.dialect(), program.inputs(), program.parameters(), program.operations(), probes))
+                    .outputs();
             for (int i = 0; i < probes.size(); i++) {
                 LoweredProgram.Endpoint end = found.get(i);
                 types.put(probes.get(i).variable(), new Declared.Dense(end.dtype(), end.shape(), end.lodLevels()));

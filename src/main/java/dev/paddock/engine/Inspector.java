@@ -47,13 +47,23 @@ public final class Inspector implements AutoCloseable {
     public Overview overview() {
         Program program = saved.program();
         ProgramGraph graph = graph(Stage.SAVED);
-        List<String> missing = (hasOutputs() ? pruned() : program).allOperations().stream()
-                .filter(operation -> !Support.has(program.dialect(), operation))
-                .map(Operation::name)
-                .distinct()
-                .sorted()
+        List<String> missing = (hasOutputs() ? pruned() : program)
+                .allOperations().stream()
+                        .filter(operation -> !Support.has(program.dialect(), operation))
+                        .map(Operation::name)
+                        .distinct()
+                        .sorted()
+                        .toList();
+        boolean checkpoint = program.outputs().isEmpty();
+        List<ProgramGraph.Port> feeds = graph.inputs().stream()
+                .filter(input -> !(checkpoint && saved.isPersistent(input.name())))
                 .toList();
-        return new Overview(program.dialect().toString(), program.outputs().isEmpty() ? LikelyOutputs.of(program) : List.of(), missing, graph);
+        return new Overview(
+                program.dialect().toString(),
+                feeds,
+                checkpoint ? LikelyOutputs.of(program) : List.of(),
+                missing,
+                graph);
     }
 
     public ProgramGraph graph(Stage stage) {
@@ -77,9 +87,12 @@ public final class Inspector implements AutoCloseable {
 
     /** Every parameter of the program that the files hold, in the program's order. It reads each of them twice. */
     public List<ParameterSummary> parameters() {
-        Set<String> used = hasOutputs() ? pruned().parameters().stream().map(Parameter::name).collect(Collectors.toSet()) : Set.of();
+        Set<String> used = hasOutputs()
+                ? pruned().parameters().stream().map(Parameter::name).collect(Collectors.toSet())
+                : Set.of();
         List<ParameterSummary> summaries = new ArrayList<>();
-        saved.parameters().forEach((name, stored) -> summaries.add(Statistics.summarize(name, stored, used.contains(name))));
+        saved.parameters()
+                .forEach((name, stored) -> summaries.add(Statistics.summarize(name, stored, used.contains(name))));
         return summaries;
     }
 
@@ -92,8 +105,12 @@ public final class Inspector implements AutoCloseable {
         Map<String, StoredParameter> all = saved.parameters();
         StoredParameter parameter = all.get(name);
         if (parameter == null) {
-            throw new PaddockException(ErrorCode.NOT_FOUND, "The model has no parameter '%s'.".formatted(name),
-                    all.isEmpty() ? "It has none at all." : "Its parameters are %s.".formatted(Names.list(List.copyOf(all.keySet()))));
+            throw new PaddockException(
+                    ErrorCode.NOT_FOUND,
+                    "The model has no parameter '%s'.".formatted(name),
+                    all.isEmpty()
+                            ? "It has none at all."
+                            : "Its parameters are %s.".formatted(Names.list(List.copyOf(all.keySet()))));
         }
         parameter.writeNpy(out);
     }

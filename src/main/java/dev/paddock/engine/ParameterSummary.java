@@ -11,4 +11,13 @@ import java.util.List;
  * @param nonFinite how many are NaN or infinite
  * @param histogram how many finite numbers lie in each of some equal steps from {@code min} to {@code max}
  */
-public record ParameterSummary(String name, DType dtype, List<Long> shape, boolean used, double min, double max, double mean, long nonFinite, List<Long> histogram) {}
+public record ParameterSummary(
+        String name,
+        DType dtype,
+        List<Long> shape,
+        boolean used,
+        double min,
+        double max,
+        double mean,
+        long nonFinite,
+        List<Long> histogram) {}

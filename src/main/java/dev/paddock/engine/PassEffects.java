@@ -28,18 +28,23 @@ final class PassEffects {
     static List<PassEffect> of(Program saved, Program pruned, Backend backend) {
         List<Origin> all = origins(saved);
         PassEffects passes = new PassEffects(all);
-        List<Origin> frozen = saved.allOperations().stream().filter(Surgery::isTraining).map(Operation::origin).toList();
+        List<Origin> frozen = saved.allOperations().stream()
+                .filter(Surgery::isTraining)
+                .map(Operation::origin)
+                .toList();
         passes.effects.add(new PassEffect("freezing", all.size(), List.of(), SavedOperator.listOf(frozen)));
         passes.add("pruning", origins(pruned));
         Graph lowered = Lowerer.lower(pruned).graph();
         passes.add("folding", origins(lowered).toList());
-        backend.optimize(lowered, (name, graph) -> passes.add(name, origins(graph).toList()));
+        backend.optimize(
+                lowered, (name, graph) -> passes.add(name, origins(graph).toList()));
         return List.copyOf(passes.effects);
     }
 
     private void add(String name, List<Origin> left) {
         Set<Origin> kept = new HashSet<>(left);
-        List<Origin> removed = standing.stream().filter(origin -> !kept.contains(origin)).toList();
+        List<Origin> removed =
+                standing.stream().filter(origin -> !kept.contains(origin)).toList();
         standing.retainAll(kept);
         effects.add(new PassEffect(name, left.size(), SavedOperator.listOf(removed), List.of()));
     }
@@ -49,9 +54,12 @@ final class PassEffects {
     }
 
     private static Stream<Origin> origins(Graph graph) {
-        return graph.nodes().stream().filter(node -> !(node.op() instanceof Constant)).flatMap(node -> {
-            List<Graph> bodies = node.op() instanceof Op.Nested nested ? nested.bodies() : List.of();
-            return Stream.concat(Stream.of(node.origin()), bodies.stream().flatMap(PassEffects::origins));
-        });
+        return graph.nodes().stream()
+                .filter(node -> !(node.op() instanceof Constant))
+                .flatMap(node -> {
+                    List<Graph> bodies = node.op() instanceof Op.Nested nested ? nested.bodies() : List.of();
+                    return Stream.concat(
+                            Stream.of(node.origin()), bodies.stream().flatMap(PassEffects::origins));
+                });
     }
 }

@@ -42,7 +42,12 @@ final class Profiler implements StepListener {
     }
 
     private Profile profile(Duration total) {
-        return new Profile(total, accounts.values().stream().map(Account::entry).sorted(Comparator.comparing(Profile.Entry::time).reversed()).toList());
+        return new Profile(
+                total,
+                accounts.values().stream()
+                        .map(Account::entry)
+                        .sorted(Comparator.comparing(Profile.Entry::time).reversed())
+                        .toList());
     }
 
     private static final class Account {

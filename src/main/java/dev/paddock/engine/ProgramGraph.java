@@ -35,7 +35,14 @@ public record ProgramGraph(List<Value> values, List<Port> inputs, List<Operator>
      * @param inferred whether the engine worked out the type and shape, rather than read them in the file
      * @param selectable whether its name means this value in the {@code inputs} and {@code outputs} settings
      */
-    public record Value(String name, Role role, String kind, @Nullable DType dtype, @Nullable List<Long> shape, boolean inferred, boolean selectable) {}
+    public record Value(
+            String name,
+            Role role,
+            String kind,
+            @Nullable DType dtype,
+            @Nullable List<Long> shape,
+            boolean inferred,
+            boolean selectable) {}
 
     /** An input or output, under the name that it is served by. */
     public record Port(String name, int value) {}
@@ -48,8 +55,13 @@ public record ProgramGraph(List<Value> values, List<Port> inputs, List<Operator>
      *     short, and ends with a string that says so
      * @param origins the operators of the file that it stands for; the first is the one that a profile charges
      */
-    public record Operator(String type, Map<String, List<Integer>> inputs, Map<String, List<Integer>> outputs,
-            Map<String, Object> attributes, List<Block> blocks, List<SavedOperator> origins) {}
+    public record Operator(
+            String type,
+            Map<String, List<Integer>> inputs,
+            Map<String, List<Integer>> outputs,
+            Map<String, Object> attributes,
+            List<Block> blocks,
+            List<SavedOperator> origins) {}
 
     /** A branch, or the body of a loop. */
     public record Block(List<Integer> arguments, List<Operator> operators, List<Integer> results) {}

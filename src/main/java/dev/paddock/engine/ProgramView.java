@@ -39,7 +39,9 @@ final class ProgramView {
     }
 
     private List<ProgramGraph.Port> ports(List<Port> ports, Role role) {
-        return ports.stream().map(port -> new ProgramGraph.Port(port.name(), position(port.variable(), role))).toList();
+        return ports.stream()
+                .map(port -> new ProgramGraph.Port(port.name(), position(port.variable(), role)))
+                .toList();
     }
 
     private List<ProgramGraph.Operator> operators(List<Operation> operations) {
@@ -47,10 +49,18 @@ final class ProgramView {
         for (Operation operation : operations) {
             List<ProgramGraph.Block> blocks = new ArrayList<>();
             for (Block block : operation.blocks()) {
-                blocks.add(new ProgramGraph.Block(positions(block.arguments(), Role.ARGUMENT), operators(block.operations()), positions(block.results(), Role.RESULT)));
+                blocks.add(new ProgramGraph.Block(
+                        positions(block.arguments(), Role.ARGUMENT),
+                        operators(block.operations()),
+                        positions(block.results(), Role.RESULT)));
             }
-            operators.add(new ProgramGraph.Operator(operation.name(), slots(operation.operands()), slots(operation.results()),
-                    Attributes.of(operation.attributes()), List.copyOf(blocks), SavedOperator.listOf(List.of(operation.origin()))));
+            operators.add(new ProgramGraph.Operator(
+                    operation.name(),
+                    slots(operation.operands()),
+                    slots(operation.results()),
+                    Attributes.of(operation.attributes()),
+                    List.copyOf(blocks),
+                    SavedOperator.listOf(List.of(operation.origin()))));
         }
         return List.copyOf(operators);
     }
@@ -76,7 +86,13 @@ final class ProgramView {
     private ProgramGraph.Value describe(Variable variable, Role role) {
         Declared type = inferred.getOrDefault(variable, variable.type());
         if (type instanceof Declared.Dense dense) {
-            return new ProgramGraph.Value(variable.name(), role, "tensor", dense.dtype(), dense.dims(), inferred.containsKey(variable),
+            return new ProgramGraph.Value(
+                    variable.name(),
+                    role,
+                    "tensor",
+                    dense.dtype(),
+                    dense.dims(),
+                    inferred.containsKey(variable),
                     role == Role.INPUT || selectable.contains(variable));
         }
         if (type instanceof Declared.TensorArray array) {

@@ -14,6 +14,8 @@ import java.util.List;
  */
 public record SavedOperator(String type, int block, int index, String layer) {
     static List<SavedOperator> listOf(Collection<Origin> origins) {
-        return origins.stream().map(origin -> new SavedOperator(origin.operator(), origin.block(), origin.index(), origin.layer())).toList();
+        return origins.stream()
+                .map(origin -> new SavedOperator(origin.operator(), origin.block(), origin.index(), origin.layer()))
+                .toList();
     }
 }

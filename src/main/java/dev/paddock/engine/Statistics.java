@@ -22,11 +22,28 @@ final class Statistics {
         Statistics all = new Statistics();
         parameter.forEachPiece(all::widenRange);
         if (all.finite == 0) {
-            return new ParameterSummary(name, parameter.dtype(), parameter.shape(), used, Double.NaN, Double.NaN, Double.NaN, all.nonFinite, List.of());
+            return new ParameterSummary(
+                    name,
+                    parameter.dtype(),
+                    parameter.shape(),
+                    used,
+                    Double.NaN,
+                    Double.NaN,
+                    Double.NaN,
+                    all.nonFinite,
+                    List.of());
         }
         parameter.forEachPiece(all::count);
         double mean = Math.max(all.min, Math.min(all.max, all.mean));
-        return new ParameterSummary(name, parameter.dtype(), parameter.shape(), used, all.min, all.max, mean, all.nonFinite,
+        return new ParameterSummary(
+                name,
+                parameter.dtype(),
+                parameter.shape(),
+                used,
+                all.min,
+                all.max,
+                mean,
+                all.nonFinite,
                 Arrays.stream(all.histogram).boxed().toList());
     }
 

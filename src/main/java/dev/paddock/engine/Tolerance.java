@@ -17,8 +17,10 @@ public record Tolerance(double relative, double absolute, boolean equalNan) {
 
     public Tolerance {
         if (!(Double.isFinite(relative) && Double.isFinite(absolute) && relative >= 0 && absolute >= 0)) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST,
-                    "The tolerances cannot be %s (relative) and %s (absolute).".formatted(relative, absolute), "Give finite numbers that are not negative.");
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "The tolerances cannot be %s (relative) and %s (absolute).".formatted(relative, absolute),
+                    "Give finite numbers that are not negative.");
         }
     }
 

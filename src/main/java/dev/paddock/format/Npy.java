@@ -33,14 +33,20 @@ public final class Npy {
     private Npy() {}
 
     public static void write(Tensor tensor, OutputStream out) throws IOException {
-        writeHeader(tensor.dtype(), Arrays.stream(tensor.shape()).asLongStream().boxed().toList(), out);
+        writeHeader(
+                tensor.dtype(),
+                Arrays.stream(tensor.shape()).asLongStream().boxed().toList(),
+                out);
         TensorBytes.write(tensor, out);
     }
 
     /** The elements must follow, row-major and little-endian. */
     static void writeHeader(DType dtype, List<Long> shape, OutputStream out) throws IOException {
         String facts = "{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }"
-                .formatted(dtype.bytes() == 1 ? "|" : "<", code(dtype), shape.stream().map(size -> size + ",").collect(Collectors.joining(" ")));
+                .formatted(
+                        dtype.bytes() == 1 ? "|" : "<",
+                        code(dtype),
+                        shape.stream().map(size -> size + ",").collect(Collectors.joining(" ")));
         int before = MAGIC.length + 4;
         String header = facts + " ".repeat(Math.floorMod(-(before + facts.length() + 1), ALIGNMENT)) + "\n";
         out.write(MAGIC);
@@ -53,7 +59,10 @@ public final class Npy {
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             return read(in, Files.size(file));
         } catch (IOException unreadable) {
-            throw refusal(file, "it cannot be read (%s)".formatted(unreadable.getClass().getSimpleName()), unreadable);
+            throw refusal(
+                    file,
+                    "it cannot be read (%s)".formatted(unreadable.getClass().getSimpleName()),
+                    unreadable);
         } catch (Malformed malformed) {
             throw refusal(file, malformed.getMessage(), malformed);
         }
@@ -64,14 +73,17 @@ public final class Npy {
             throw new Malformed("it is not a .npy file");
         }
         int lengthBytes = Arrays.equals(in.readNBytes(2), new byte[] {1, 0}) ? 2 : 4;
-        int length = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(lengthBytes), 4)).order(ByteOrder.LITTLE_ENDIAN).getInt();
+        int length = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(lengthBytes), 4))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .getInt();
         if (length < 0 || length > LONGEST_HEADER) {
             throw new Malformed("its header is damaged");
         }
         String header = new String(in.readNBytes(length), StandardCharsets.ISO_8859_1);
         DType dtype = dtype(find(TYPE, header));
         int[] shape = shape(find(SHAPE, header).group(1));
-        long needed = StoredTensor.byteCount(dtype, Arrays.stream(shape).asLongStream().boxed().toList());
+        long needed = StoredTensor.byteCount(
+                dtype, Arrays.stream(shape).asLongStream().boxed().toList());
         if (needed != fileBytes - MAGIC.length - 2 - lengthBytes - length) {
             throw new Malformed("its length is not that of %s %s".formatted(dtype, Arrays.toString(shape)));
         }
@@ -89,14 +101,21 @@ public final class Npy {
 
     private static DType dtype(Matcher type) {
         return Arrays.stream(DType.values())
-                .filter(dtype -> !dtype.isComplex() && code(dtype).equals(type.group(2)) && !type.group(1).equals(">"))
+                .filter(dtype -> !dtype.isComplex()
+                        && code(dtype).equals(type.group(2))
+                        && !type.group(1).equals(">"))
                 .findFirst()
-                .orElseThrow(() -> new Malformed("no input has the element type '%s%s'".formatted(type.group(1), type.group(2))));
+                .orElseThrow(() ->
+                        new Malformed("no input has the element type '%s%s'".formatted(type.group(1), type.group(2))));
     }
 
     private static int[] shape(String sizes) {
         try {
-            return Arrays.stream(sizes.split(",", -1)).map(String::strip).filter(size -> !size.isEmpty()).mapToInt(Integer::parseInt).toArray();
+            return Arrays.stream(sizes.split(",", -1))
+                    .map(String::strip)
+                    .filter(size -> !size.isEmpty())
+                    .mapToInt(Integer::parseInt)
+                    .toArray();
         } catch (NumberFormatException impossible) {
             throw new Malformed("its shape is impossible");
         }
@@ -129,7 +148,10 @@ public final class Npy {
     }
 
     private static PaddockException refusal(Path file, @Nullable String clause, Exception cause) {
-        return new PaddockException(ErrorCode.BAD_INPUT, "The tensor file %s cannot be used: %s.".formatted(file, clause),
-                "Save one little-endian array of the input's type with numpy.save.", cause);
+        return new PaddockException(
+                ErrorCode.BAD_INPUT,
+                "The tensor file %s cannot be used: %s.".formatted(file, clause),
+                "Save one little-endian array of the input's type with numpy.save.",
+                cause);
     }
 }

@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** A saved model, found among its files and read. Its parameters stay in their files until they are asked for. */
 public final class SavedModel implements AutoCloseable {
@@ -27,6 +29,7 @@ public final class SavedModel implements AutoCloseable {
     private final List<Found> files;
     private final Found programFile;
     private final Map<String, StoredTensor> tensors;
+    private final Set<String> persistent;
     private final Program program;
 
     private SavedModel(Unpacker unpacker, List<Found> files, Found programFile) {
@@ -35,6 +38,7 @@ public final class SavedModel implements AutoCloseable {
         this.programFile = programFile;
         StoredProgram stored = ProgramFinder.read(programFile);
         this.tensors = new WeightFinder(programFile, stored.weights(), files).find();
+        this.persistent = stored.weights().stream().map(Weight::name).collect(Collectors.toSet());
         try {
             this.program = SsaBuilder.build(stored, parameters(stored.weights(), tensors, programFile));
             Verifier.fault(program).ifPresent(fault -> {
@@ -104,6 +108,11 @@ public final class SavedModel implements AutoCloseable {
     /** The program as it was saved. A parameter that a checkpoint lacks is refused only when its data is read. */
     public Program program() {
         return program;
+    }
+
+    /** Whether the program keeps this value between runs, as it does an optimiser's state, which PIR lists as inputs. */
+    public boolean isPersistent(String name) {
+        return persistent.contains(name);
     }
 
     /** The program's parameters that the files hold, by name, in the program's order. */

@@ -31,7 +31,9 @@ public final class StoredParameter {
     public void forEachPiece(Consumer<Tensor> visitor) {
         DType real = tensor.realType();
         try (InputStream in = tensor.bytes().open()) {
-            for (long left = StoredTensor.byteCount(dtype(), shape()) / real.bytes(); left > 0; left -= PIECE_ELEMENTS) {
+            for (long left = StoredTensor.byteCount(dtype(), shape()) / real.bytes();
+                    left > 0;
+                    left -= PIECE_ELEMENTS) {
                 visitor.accept(TensorBytes.read(in, real, (int) Math.min(left, PIECE_ELEMENTS)));
             }
         } catch (IOException e) {

@@ -52,11 +52,21 @@ public final class InferenceService {
         }
     }
 
-    List<NamedTensor> run(ServedVersion.Lease lease, Map<String, Tensor> inputs, RunOptions options, Optional<Duration> timeout, RunListener listener) {
+    List<NamedTensor> run(
+            ServedVersion.Lease lease,
+            Map<String, Tensor> inputs,
+            RunOptions options,
+            Optional<Duration> timeout,
+            RunListener listener) {
         return run(lease, inputs, options, deadlineOf(timeout), listener);
     }
 
-    List<NamedTensor> run(ServedVersion.Lease lease, Map<String, Tensor> inputs, RunOptions options, Deadline deadline, RunListener listener) {
+    List<NamedTensor> run(
+            ServedVersion.Lease lease,
+            Map<String, Tensor> inputs,
+            RunOptions options,
+            Deadline deadline,
+            RunListener listener) {
         Model model = lease.version().requireReady().loaded().model();
         model.check(inputs, options);
         boolean hadCompany = othersHoldMemory(0);
@@ -76,7 +86,8 @@ public final class InferenceService {
     }
 
     Deadline deadlineOf(Optional<Duration> timeout) {
-        return Deadline.after(timeout.filter(asked -> asked.compareTo(timeLimit) < 0).orElse(timeLimit));
+        return Deadline.after(
+                timeout.filter(asked -> asked.compareTo(timeLimit) < 0).orElse(timeLimit));
     }
 
     /** Decodes a request, unless the queue is full. */

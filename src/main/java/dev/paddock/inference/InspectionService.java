@@ -68,16 +68,22 @@ public final class InspectionService {
     private <T> T inTurn(Supplier<T> work) {
         try {
             if (!turns.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw new PaddockException(ErrorCode.OVERLOADED, "The server is busy looking inside other models.", "Try again shortly.");
+                throw new PaddockException(
+                        ErrorCode.OVERLOADED, "The server is busy looking inside other models.", "Try again shortly.");
             }
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
-            throw new PaddockException(ErrorCode.UNAVAILABLE, "The server is stopping.", "Try again once it is back.", stopping);
+            throw new PaddockException(
+                    ErrorCode.UNAVAILABLE, "The server is stopping.", "Try again once it is back.", stopping);
         }
         try {
             return work.get();
         } catch (OutOfMemoryError exhausted) {
-            throw new PaddockException(ErrorCode.TOO_LARGE, "There is not enough free memory to look inside the model.", "Give Paddock more memory.", exhausted);
+            throw new PaddockException(
+                    ErrorCode.TOO_LARGE,
+                    "There is not enough free memory to look inside the model.",
+                    "Give Paddock more memory.",
+                    exhausted);
         } finally {
             turns.release();
         }

@@ -39,7 +39,8 @@ public final class Trials {
         try (ServedVersion.Lease lease = registry.lease(model, version)) {
             InferRequest request = inference.admit(decoder, modelOf(lease).inputs());
             CompletableFuture<Profile> profile = new CompletableFuture<>();
-            RunOptions options = RunOptions.defaults().withOutputs(request.outputNames()).withProfile(profile::complete);
+            RunOptions options =
+                    RunOptions.defaults().withOutputs(request.outputNames()).withProfile(profile::complete);
             inference.run(lease, request.inputs(), options, request.timeout(), UNHEARD);
             return profile.join();
         }
@@ -57,21 +58,35 @@ public final class Trials {
     }
 
     /** Runs two versions on one request. With no {@code referenceVersion}, it is the reference model's default. */
-    public Compared compare(String model, String version, String referenceModel, @Nullable String referenceVersion, Tolerance tolerance,
-            InferenceService.Decoder<?> decoder) throws IOException {
+    public Compared compare(
+            String model,
+            String version,
+            String referenceModel,
+            @Nullable String referenceVersion,
+            Tolerance tolerance,
+            InferenceService.Decoder<?> decoder)
+            throws IOException {
         try (ServedVersion.Lease candidate = registry.lease(model, version);
                 ServedVersion.Lease reference = registry.lease(referenceModel, referenceVersion)) {
-            List<TensorSpec> either = Stream.concat(modelOf(candidate).inputs().stream(), modelOf(reference).inputs().stream()).distinct().toList();
+            List<TensorSpec> either = Stream.concat(
+                            modelOf(candidate).inputs().stream(), modelOf(reference).inputs().stream())
+                    .distinct()
+                    .toList();
             InferRequest request = inference.admit(decoder, either);
             Share ours = shareOf(request, candidate, reference);
             Share theirs = shareOf(request, reference, candidate);
             for (String name : request.outputNames()) {
                 if (!ours.outputs().contains(name) && !theirs.outputs().contains(name)) {
-                    throw new PaddockException(ErrorCode.BAD_INPUT, "Neither version has an output '%s'.".formatted(name), "Leave 'outputs' out to compare them all.");
+                    throw new PaddockException(
+                            ErrorCode.BAD_INPUT,
+                            "Neither version has an output '%s'.".formatted(name),
+                            "Leave 'outputs' out to compare them all.");
                 }
             }
-            Comparison comparison = Comparison.of(run(candidate, ours, request), run(reference, theirs, request), tolerance);
-            return new Compared(candidate.version().stored(), reference.version().stored(), comparison);
+            Comparison comparison =
+                    Comparison.of(run(candidate, ours, request), run(reference, theirs, request), tolerance);
+            return new Compared(
+                    candidate.version().stored(), reference.version().stored(), comparison);
         }
     }
 
@@ -85,11 +100,17 @@ public final class Trials {
         } catch (PaddockException refusal) {
             throw blame(lease, refusal);
         }
-        return new Share(inputs, request.outputNames().stream().filter(name -> gives(model, inputs, name)).toList());
+        return new Share(
+                inputs,
+                request.outputNames().stream()
+                        .filter(name -> gives(model, inputs, name))
+                        .toList());
     }
 
     private static boolean takes(Model model, String name) {
-        return model.inputs().stream().anyMatch(input -> name.equals(input.name()) || (input.lodLevels() > 0 && name.startsWith(input.name() + ".lod")));
+        return model.inputs().stream()
+                .anyMatch(input ->
+                        name.equals(input.name()) || (input.lodLevels() > 0 && name.startsWith(input.name() + ".lod")));
     }
 
     private static boolean gives(Model model, Map<String, Tensor> inputs, String output) {
@@ -106,14 +127,20 @@ public final class Trials {
             return List.of();
         }
         try {
-            return inference.run(lease, share.inputs(), RunOptions.defaults().withOutputs(share.outputs()), request.timeout(), UNHEARD);
+            return inference.run(
+                    lease,
+                    share.inputs(),
+                    RunOptions.defaults().withOutputs(share.outputs()),
+                    request.timeout(),
+                    UNHEARD);
         } catch (PaddockException refusal) {
             throw blame(lease, refusal);
         }
     }
 
     private static PaddockException blame(ServedVersion.Lease lease, PaddockException refusal) {
-        return new PaddockException(refusal.code(), "In %s: %s".formatted(lease.version(), refusal.detail()), refusal.remedy(), refusal);
+        return new PaddockException(
+                refusal.code(), "In %s: %s".formatted(lease.version(), refusal.detail()), refusal.remedy(), refusal);
     }
 
     private static Model modelOf(ServedVersion.Lease lease) {

@@ -18,6 +18,8 @@ public final class Passes {
     private Passes() {}
 
     /**
+     * The graph after every pass.
+     *
      * @param isStep the element-wise operators that the back end can run as steps of a {@link Fused}
      * @param isHead the operators that it can run ahead of such steps
      */
@@ -26,7 +28,8 @@ public final class Passes {
     }
 
     /** Likewise, and shows {@code after} the name and result of each pass. */
-    public static Graph optimize(Graph graph, Predicate<Op> isStep, Predicate<Op> isHead, BiConsumer<String, Graph> after) {
+    public static Graph optimize(
+            Graph graph, Predicate<Op> isStep, Predicate<Op> isHead, BiConsumer<String, Graph> after) {
         Graph result = run("widening", graph, WidenHalves::new, after);
         result = run("choosing layouts", result, ChooseLayouts::new, after);
         result = run("folding affines", result, FoldAffines::new, after);
@@ -36,7 +39,9 @@ public final class Passes {
     /** A node's own origin, then those of the operators that were fused with it. */
     public static List<Origin> origins(Node node) {
         List<Fused.Step> steps = node.op() instanceof Fused fused ? fused.steps() : List.of();
-        return Stream.concat(Stream.of(node.origin()), steps.stream().map(Fused.Step::origin)).distinct().toList();
+        return Stream.concat(Stream.of(node.origin()), steps.stream().map(Fused.Step::origin))
+                .distinct()
+                .toList();
     }
 
     private static Graph run(String name, Graph graph, Function<Graph, Rewrite> pass, BiConsumer<String, Graph> after) {
@@ -51,9 +56,13 @@ public final class Passes {
             Type before = graph.outputs().get(i).type();
             Type after = result.outputs().get(i).type();
             boolean ranked = before.hasRank() && after.hasRank();
-            if (before.dtype() != after.dtype() || (ranked && (before.rank() != after.rank()
-                    || IntStream.range(0, before.rank()).anyMatch(axis -> before.dim(axis).contradicts(after.dim(axis)))))) {
-                throw new IllegalStateException("Output %s went from %s to %s in %s.".formatted(i, before, after, name));
+            if (before.dtype() != after.dtype()
+                    || (ranked
+                            && (before.rank() != after.rank()
+                                    || IntStream.range(0, before.rank())
+                                            .anyMatch(axis -> before.dim(axis).contradicts(after.dim(axis)))))) {
+                throw new IllegalStateException(
+                        "Output %s went from %s to %s in %s.".formatted(i, before, after, name));
             }
         }
         return result;

@@ -21,6 +21,8 @@ public record Dialect(Format format, long version) {
         if (isPir()) {
             return "PIR " + version;
         }
-        return version == 0 ? "ProgramDesc" : "ProgramDesc %s.%s.%s".formatted(version / 1_000_000, version / 1000 % 1000, version % 1000);
+        return version == 0
+                ? "ProgramDesc"
+                : "ProgramDesc %s.%s.%s".formatted(version / 1_000_000, version / 1000 % 1000, version % 1000);
     }
 }

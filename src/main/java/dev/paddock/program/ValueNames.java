@@ -39,7 +39,9 @@ final class ValueNames {
 
     /** Those that their own name finds. */
     Set<Variable> all() {
-        return values.values().stream().filter(value -> value.equals(values.get(value.name()))).collect(Collectors.toSet());
+        return values.values().stream()
+                .filter(value -> value.equals(values.get(value.name())))
+                .collect(Collectors.toSet());
     }
 
     private void add(Variable variable) {

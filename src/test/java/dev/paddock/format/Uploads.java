@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.paddock.engine.ModelFile;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.program.Program;
@@ -79,6 +80,15 @@ final class Uploads implements AutoCloseable {
                 .forEach((name, bytes) -> files.add(new SourceFile(
                         name, unchecked(() -> Files.write(Files.createTempFile(folder, "", ""), bytes)))));
         return files;
+    }
+
+    /** A program, and perhaps its parameters, as the engine takes them. */
+    List<ModelFile> modelFiles(byte[]... contents) {
+        Map<String, byte[]> named = new TreeMap<>();
+        Stream.of(contents).forEach(content -> named.put("file " + named.size(), content));
+        return files(named).stream()
+                .map(file -> new ModelFile(file.name(), file.content()))
+                .toList();
     }
 
     SavedModel open(Map<String, byte[]> contents) {
