@@ -18,6 +18,7 @@
 
   <properties>
     <java.version>17</java.version>
+    <test.java.options/>
     <!-- jqwik 1.9 runs on JUnit 5 only. -->
     <junit-jupiter.version>5.14.5</junit-jupiter.version>
     <!-- After a kill, H2 2.5.250 and 2.5.252 lose commits that were written into reused space. DatabaseTest shows it. -->
@@ -164,7 +165,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--add-modules=jdk.incubator.vector</argLine>
+          <argLine>--add-modules=jdk.incubator.vector ${test.java.options}</argLine>
         </configuration>
       </plugin>
       <plugin>
