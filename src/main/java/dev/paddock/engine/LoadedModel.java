@@ -19,6 +19,7 @@ final class LoadedModel implements Model {
     /** Sizes to try for dynamic axes other than the batch. Networks that shrink an image need room. */
     private static final int[] WARM_UP_SIZES = {64, 224, 1};
 
+    private static final int COLOURS = 3;
     private static final int WARM_UP_ELEMENTS = 1 << 23;
     private static final Duration WARM_UP_TIME = Duration.ofSeconds(5);
 
@@ -111,7 +112,7 @@ final class LoadedModel implements Model {
         long elements = 0;
         for (TensorSpec spec : inputs()) {
             int[] shape = IntStream.range(0, spec.shape().size())
-                    .map(axis -> spec.shape().get(axis) >= 0 ? (int) Math.min(spec.shape().get(axis), Integer.MAX_VALUE) : axis == 0 ? 1 : dynamicSize)
+                    .map(axis -> spec.shape().get(axis) >= 0 ? (int) Math.min(spec.shape().get(axis), Integer.MAX_VALUE) : axis == 0 ? 1 : axis == 1 && spec.shape().size() == 4 ? COLOURS : dynamicSize)
                     .toArray();
             elements += Tensor.sizeOf(shape);
             if (elements > WARM_UP_ELEMENTS) {

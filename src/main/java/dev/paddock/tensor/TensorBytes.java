@@ -21,7 +21,7 @@ public final class TensorBytes {
         while (done < tensor.size()) {
             int count = Math.min(tensor.size() - done, CHUNK_BYTES / dtype.bytes());
             int bytes = count * dtype.bytes();
-            if (in.readNBytes(chunk.array(), 0, bytes) < bytes) {
+            if (in.readNBytes(chunk.array(), chunk.arrayOffset(), bytes) < bytes) {
                 throw new EOFException("The bytes end before %s is complete.".formatted(tensor));
             }
             decode(chunk.clear(), tensor, done, count);
@@ -36,7 +36,7 @@ public final class TensorBytes {
         while (done < tensor.size()) {
             int count = Math.min(tensor.size() - done, CHUNK_BYTES / tensor.dtype().bytes());
             encode(tensor, done, count, chunk.clear());
-            out.write(chunk.array(), 0, count * tensor.dtype().bytes());
+            out.write(chunk.array(), chunk.arrayOffset(), count * tensor.dtype().bytes());
             done += count;
         }
     }

@@ -110,7 +110,7 @@ final class Depthwise implements Head {
         int count = Math.max(0, Math.min(across.in() - skipped, columns - left));
         float[] source = image;
         int at = (row * across.in() + skipped) * channels;
-        if (channels < LANES && (long) at + count * channels + LANES > image.length && count > 0) {
+        if (channels < LANES && at + (long) count * channels + LANES > image.length && count > 0) {
             source = scratch.floats(Scratch.Use.ROW, (long) count * channels);
             System.arraycopy(image, at, source, 0, count * channels);
             at = 0;

@@ -1,6 +1,7 @@
 package dev.paddock.device.cpu;
 
 import dev.paddock.tensor.Tensor;
+import java.util.EnumMap;
 
 /** A thread's working buffers. They hold a tile or a few rows, never a whole tensor. */
 final class Scratch {
@@ -20,7 +21,7 @@ final class Scratch {
     }
 
     final Epilogue.Registers registers = new Epilogue.Registers();
-    private final float[][] buffers = new float[Use.values().length][0];
+    private final Map<Use, float[]> buffers = new EnumMap<>(Use.class);
     private int[] table = new int[64];
 
     static Scratch get() {
@@ -29,10 +30,10 @@ final class Scratch {
 
     /** At least {@code size} floats, and room for a vector past them. */
     float[] floats(Use use, long size) {
-        float[] buffer = buffers[use.ordinal()];
+        float[] buffer = buffers.getOrDefault(use, Simd.NONE);
         if (buffer.length < size + 2L * Simd.LANES) {
             buffer = new float[Tensor.sizeOf((int) Math.min(size + size / 8 + 2L * Simd.LANES, Integer.MAX_VALUE))];
-            buffers[use.ordinal()] = size > LARGEST_KEPT ? Simd.NONE : buffer;
+            buffers.put(use, size > LARGEST_KEPT ? Simd.NONE : buffer);
         }
         return buffer;
     }
