@@ -1,6 +1,7 @@
 package dev.paddock.format;
 
 import dev.paddock.program.Declared;
+import dev.paddock.program.TypeCodes;
 import dev.paddock.tensor.DType;
 import java.util.List;
 import java.util.Map;
@@ -87,20 +88,6 @@ final class Proto {
         }
     }
 
-    private static final Map<Long, DType> ELEMENT_TYPES = Map.ofEntries(
-            Map.entry(0L, DType.BOOL),
-            Map.entry(1L, DType.INT16),
-            Map.entry(2L, DType.INT32),
-            Map.entry(3L, DType.INT64),
-            Map.entry(4L, DType.FLOAT16),
-            Map.entry(5L, DType.FLOAT32),
-            Map.entry(6L, DType.FLOAT64),
-            Map.entry(20L, DType.UINT8),
-            Map.entry(21L, DType.INT8),
-            Map.entry(22L, DType.BFLOAT16),
-            Map.entry(23L, DType.COMPLEX64),
-            Map.entry(24L, DType.COMPLEX128));
-
     private static final Map<Long, String> OTHER_KINDS = Map.of(
             8L, "a tensor of selected rows",
             11L, "a list of scopes",
@@ -117,11 +104,11 @@ final class Proto {
     private Proto() {}
 
     static Optional<DType> dtype(Message tensor) {
-        return Optional.ofNullable(ELEMENT_TYPES.get(tensor.integer(TENSOR_DTYPE, -1)));
+        return Optional.ofNullable(TypeCodes.ELEMENTS.get(tensor.integer(TENSOR_DTYPE, -1)));
     }
 
     static Message tensor(DType dtype, List<Long> dims) {
-        long code = ELEMENT_TYPES.entrySet().stream()
+        long code = TypeCodes.ELEMENTS.entrySet().stream()
                 .filter(entry -> entry.getValue() == dtype)
                 .findFirst()
                 .orElseThrow()

@@ -21,9 +21,14 @@ public final class OperandException extends RuntimeException {
     }
 
     public PaddockException at(Origin origin) {
+        return at(origin, "");
+    }
+
+    /** {@code more} is empty, or a space and a further sentence. */
+    public PaddockException at(Origin origin, String more) {
         return new PaddockException(
                 ErrorCode.BAD_OPERAND,
-                "Operator " + origin + " cannot run: " + getMessage() + ".",
+                "Operator " + origin + " cannot run: " + getMessage() + "." + more,
                 "Give the model inputs of the types, shapes and ranges that it was made for.",
                 this);
     }

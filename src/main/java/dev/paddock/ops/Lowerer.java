@@ -235,7 +235,7 @@ public final class Lowerer {
         try {
             op.lower();
         } catch (OperandException refusal) {
-            throw refusal.at(origin);
+            throw refusal.at(origin, op.describeOperands());
         } catch (IndexOutOfBoundsException
                 | ArithmeticException
                 | NegativeArraySizeException

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * One Paddle operator as its lowering sees it. Paddle lets many attributes come as tensors instead, so the getters of
@@ -26,6 +27,8 @@ import java.util.Set;
  * only known at run time, which defers the lowering; {@link #vector} and {@link #scalar} never need to.
  */
 final class OpContext {
+    private static final int OPERANDS_DESCRIBED = 6;
+
     private final Lowerer lowerer;
     private final Operation operation;
     private final Rule rule;
@@ -263,6 +266,16 @@ final class OpContext {
     }
 
     // For the lowerer
+
+    /** For an error: core operators speak of roles, so this gives the file's names. */
+    String describeOperands() {
+        String described = operands.entrySet().stream()
+                .limit(OPERANDS_DESCRIBED)
+                .map(slot -> "'" + rule.operandName(slot.getKey()) + "' is "
+                        + (slot.getValue().size() == 1 ? slot.getValue().get(0).value() : "a list of " + slot.getValue().size()))
+                .collect(Collectors.joining(", "));
+        return described.isEmpty() ? "" : " Its operand " + described + ".";
+    }
 
     Map<String, List<Operand>> allOperands() {
         return operands;

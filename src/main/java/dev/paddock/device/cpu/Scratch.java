@@ -2,6 +2,7 @@ package dev.paddock.device.cpu;
 
 import dev.paddock.tensor.Tensor;
 import java.util.EnumMap;
+import java.util.Map;
 
 /** A thread's working buffers. They hold a tile or a few rows, never a whole tensor. */
 final class Scratch {
