@@ -10,6 +10,7 @@ import dev.paddock.graph.RandomOps;
 import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.graph.SamplingOps;
 import dev.paddock.graph.Value;
+import dev.paddock.graph.Window;
 import dev.paddock.tensor.DType;
 import java.util.Arrays;
 import java.util.Collections;
@@ -54,9 +55,22 @@ final class PoolLowerings {
                     pooling == Pooling.MAX ? Reduction.MAX : pooling == Pooling.SUM ? Reduction.SUM : Reduction.MEAN;
             return x.reduce(reduction, IntStream.rangeClosed(1, rank).toArray());
         }
-        return adaptive
-                ? x.apply(new NetworkOps.AdaptivePool(pooling), outputSizes(x, sizes))
-                : x.apply(sliding(op, rank, pooling));
+        if (adaptive) {
+            return x.apply(new NetworkOps.AdaptivePool(pooling), outputSizes(x, sizes));
+        }
+        NetworkOps.Pool pool = sliding(op, rank, pooling);
+        // Paddle's maximum of nothing is the lowest float32, whatever the type.
+        return pooling == Pooling.MAX && mayMissImage(pool) ? x.apply(pool).max(-Float.MAX_VALUE) : x.apply(pool);
+    }
+
+    /** Whether, at some image size, a window lies wholly in the padding or beyond it. */
+    private static boolean mayMissImage(NetworkOps.Pool pool) {
+        Window window = pool.window();
+        return IntStream.range(0, pool.kernel().size()).anyMatch(axis -> {
+            int overhang = pool.ceil() ? window.strides().get(axis) - 1 : 0;
+            return Math.max(window.before().get(axis), window.after().get(axis) + overhang)
+                    >= pool.kernel().get(axis);
+        });
     }
 
     private static NetworkOps.Pool sliding(OpContext op, int rank, Pooling pooling) {

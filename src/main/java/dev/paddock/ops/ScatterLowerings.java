@@ -108,7 +108,7 @@ final class ScatterLowerings {
         Value result = switch (reduce) {
             case "assign" -> target.put(x, values, Combine.REPLACE);
             case "add" -> target.put(withSelf ? x : target.fill(x, 0), values, Combine.ADD);
-            case "mean" -> mean(target, x, values, withSelf);
+            case "mean" -> mean(op, target, x, values, withSelf);
             case "amax", "amin" ->
                 target.put(
                         withSelf ? x : target.put(x, values, Combine.REPLACE),
@@ -119,11 +119,14 @@ final class ScatterLowerings {
         return op.input("arr").rank() == 0 ? result.scalar() : result;
     }
 
-    private static Value mean(Target target, Value x, Value values, boolean withSelf) {
+    /** Paddle 3.0 and earlier round a mean of integers towards zero, and later releases round it down. */
+    private static Value mean(OpContext op, Target target, Value x, Value values, boolean withSelf) {
         Value one = x.builder().scalar(DType.INT64, 1);
         Value ones = one.broadcast(x.shape());
         Value counts = target.put(withSelf ? ones : target.fill(ones, 0), one.broadcast(values.shape()), Combine.ADD);
-        return target.put(withSelf ? x : target.fill(x, 0), values, Combine.ADD).div(counts.cast(x.dtype()));
+        Value sums = target.put(withSelf ? x : target.fill(x, 0), values, Combine.ADD);
+        Value divisor = counts.cast(x.dtype());
+        return !x.dtype().isFloat() && Layers.isAfterPaddle30(op) ? sums.floorDiv(divisor) : sums.div(divisor);
     }
 
     /** The elements that an index names along an axis. */

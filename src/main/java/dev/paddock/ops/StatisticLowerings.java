@@ -28,6 +28,10 @@ final class StatisticLowerings {
         table.add("bincount x weights minlength", StatisticLowerings::binCount).legacy();
         table.addMany("accuracy x indices label -> accuracy correct total", StatisticLowerings::accuracy)
                 .legacy("accuracy x=Out");
+        // ProgramDesc's auc is left out: it keeps its counts from one run to the next.
+        table.addMany(
+                "auc x label stat_pos stat_neg ins_tag_weight -> auc stat_pos_out stat_neg_out",
+                StatisticLowerings::areaUnderCurve);
     }
 
     private static Value variance(OpContext op) {
@@ -150,5 +154,38 @@ final class StatisticLowerings {
         op.result("accuracy", correct.cast(DType.FLOAT32).div(total.max(1).cast(DType.FLOAT32)));
         op.result("correct", correct);
         op.result("total", total);
+    }
+
+    /** The last column is the chance of a positive label. It is counted into buckets, within which samples tie. */
+    private static void areaUnderCurve(OpContext op) {
+        op.choice("curve", "ROC");
+        if (op.integer("slide_steps", 0) != 0) {
+            throw op.unsupported("over a sliding window of runs");
+        }
+        op.optionalInput("ins_tag_weight")
+                .ifPresent(weight -> weight.flatten().at(0, 0).ne(0).require("a batch of weight 0 has no area"));
+        Value chances = op.input("x").withRank(2).at(1, -1);
+        Domain.FLOAT.check(chances.type(), "the operand");
+        chances.ge(0).and(chances.le(1)).require("a prediction is not between 0 and 1");
+        Value buckets = chances.mul(op.integer("num_thresholds", 4095)).cast(DType.INT64);
+        Value labels = op.input("label").reshape(chances.shape());
+        Value positives = tally(op, "stat_pos", buckets, labels.gt(0));
+        Value negatives = tally(op, "stat_neg", buckets, labels.eq(0));
+        Value outranked = ScanLowerings.cumsum(negatives, 0).sub(negatives.mul(0.5));
+        Value pairs = positives.reduceAll(Reduction.SUM).mul(negatives.reduceAll(Reduction.SUM));
+        op.result(
+                "auc",
+                positives
+                        .mul(outranked)
+                        .reduceAll(Reduction.SUM)
+                        .div(pairs.max(1))
+                        .scalar());
+    }
+
+    private static Value tally(OpContext op, String name, Value buckets, Value counted) {
+        Value counts =
+                Indices.scatter(op.input(name).flatten(), 0, buckets, counted.cast(DType.INT64), IndexOps.Combine.ADD);
+        op.result(name + "_out", counts.reshape(op.input(name).shape()));
+        return counts.cast(DType.FLOAT64);
     }
 }
