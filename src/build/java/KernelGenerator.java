@@ -70,8 +70,9 @@ public final class KernelGenerator {
     // Tile: rows × vectors of a matrix product, c = bias + a · b, where b is a packed panel. A tile that is given fewer
     // rows repeats its last one, and its last vector sits at column `last`, so ragged edges need no masks.
 
-    private static final String TILE = "void run(float[] a, int aAt, int aStride, int rows, float[] b, int bAt, int depth,"
-            + " float[] bias, int biasAt, float[] c, int cAt, int cStride, int last)";
+    private static final String TILE =
+            "void run(float[] a, int aAt, int aStride, int rows, float[] b, int bAt, int depth,"
+                    + " float[] bias, int biasAt, float[] c, int cAt, int cStride, int last)";
 
     private static String tiles() {
         int[][] shapes = {{6, 4}, {4, 4}, {1, 4}, {8, 3}, {1, 3}, {8, 2}, {6, 2}, {1, 2}, {8, 1}};
@@ -88,20 +89,32 @@ public final class KernelGenerator {
         IntFunction<String> column = v -> v == vectors - 1 ? "last" : v + " * LANES";
         IntFunction<String> row = r -> "Math.min(" + r + ", rows - 1)";
         return "T%dX%d(%1$d, %2$d) { @Override %s {\n".formatted(rows, vectors, TILE)
-                + each(vectors, v -> "FloatVector bias%d = %s;\n".formatted(v, load("bias", "biasAt + " + column.apply(v))))
-                + each(rows, r -> "int a%d = aAt + %s * aStride;\n".formatted(r, row.apply(r))
-                        + each(vectors, v -> "FloatVector c%d_%d = bias%2$d;\n".formatted(r, v)))
+                + each(
+                        vectors,
+                        v -> "FloatVector bias%d = %s;\n".formatted(v, load("bias", "biasAt + " + column.apply(v))))
+                + each(
+                        rows,
+                        r -> "int a%d = aAt + %s * aStride;\n".formatted(r, row.apply(r))
+                                + each(vectors, v -> "FloatVector c%d_%d = bias%2$d;\n".formatted(r, v)))
                 + "for (int k = 0; k < depth; k++) {\n"
-                + each(vectors, v -> "FloatVector b%d = %s;\n".formatted(v, load("b", "bAt + k * (%d * LANES) + %d * LANES".formatted(vectors, v))))
-                + each(rows, r -> "FloatVector x%d = %s;\n".formatted(r, splat("a[a" + r + " + k]"))
-                        + each(vectors, v -> "c%d_%d = x%1$d.fma(b%2$d, c%1$d_%2$d);\n".formatted(r, v)))
+                + each(
+                        vectors,
+                        v -> "FloatVector b%d = %s;\n"
+                                .formatted(v, load("b", "bAt + k * (%d * LANES) + %d * LANES".formatted(vectors, v))))
+                + each(
+                        rows,
+                        r -> "FloatVector x%d = %s;\n".formatted(r, splat("a[a" + r + " + k]"))
+                                + each(vectors, v -> "c%d_%d = x%1$d.fma(b%2$d, c%1$d_%2$d);\n".formatted(r, v)))
                 + "}\n"
-                + each(rows, r -> "int c%d = cAt + %s * cStride;\n".formatted(r, row.apply(r))
-                        + each(vectors, v -> store("c" + r + "_" + v, "c", "c" + r + " + " + column.apply(v))))
+                + each(
+                        rows,
+                        r -> "int c%d = cAt + %s * cStride;\n".formatted(r, row.apply(r))
+                                + each(vectors, v -> store("c" + r + "_" + v, "c", "c" + r + " + " + column.apply(v))))
                 + "}},\n";
     }
 
-    // Stencil: one vector of channels of eight neighbouring outputs of a depthwise convolution. Its loop runs over rows of
+    // Stencil: one vector of channels of eight neighbouring outputs of a depthwise convolution. Its loop runs over rows
+    // of
     // the kernel, each found through `offsets`, so that an input is loaded once for all the taps of a row that use it.
     // ANY has rows of one tap, and a stride that is a parameter.
 
@@ -123,14 +136,31 @@ public final class KernelGenerator {
 
     private static String stencil(int taps, int stride) {
         int step = Math.max(stride, 1);
-        return "%s(%d, %d) { @Override %s {\n".formatted(stride == 0 ? "ANY" : "K" + taps + "S" + stride, taps, stride, STENCIL)
+        return "%s(%d, %d) { @Override %s {\n"
+                        .formatted(stride == 0 ? "ANY" : "K" + taps + "S" + stride, taps, stride, STENCIL)
                 + "FloatVector bias = " + load("weights", "biasAt") + ";\n"
                 + each(PIXELS, p -> "FloatVector s" + p + " = bias;\n")
                 + "for (int row = from; row < to; row++) {\n"
                 + "int at = inAt + offsets[row];\n"
-                + each(taps, t -> "FloatVector w%d = %s;\n".formatted(t, load("weights", "weightsAt + row * (%d * LANES) + %d * LANES".formatted(taps, t))))
-                + each((PIXELS - 1) * step + taps, i -> "FloatVector x%d = %s;\n".formatted(i, load("in", "at + " + i + (stride == 0 ? " * stride" : "") + " * LANES"))
-                        + each(PIXELS, p -> i - p * step < 0 || i - p * step >= taps ? "" : "s%d = x%d.fma(w%d, s%1$d);\n".formatted(p, i, i - p * step)))
+                + each(
+                        taps,
+                        t -> "FloatVector w%d = %s;\n"
+                                .formatted(
+                                        t,
+                                        load(
+                                                "weights",
+                                                "weightsAt + row * (%d * LANES) + %d * LANES".formatted(taps, t))))
+                + each(
+                        (PIXELS - 1) * step + taps,
+                        i -> "FloatVector x%d = %s;\n"
+                                        .formatted(
+                                                i,
+                                                load("in", "at + " + i + (stride == 0 ? " * stride" : "") + " * LANES"))
+                                + each(
+                                        PIXELS,
+                                        p -> i - p * step < 0 || i - p * step >= taps
+                                                ? ""
+                                                : "s%d = x%d.fma(w%d, s%1$d);\n".formatted(p, i, i - p * step)))
                 + "}\n"
                 + each(PIXELS, p -> store("s" + p, "out", "outAt + " + p + " * outStride"))
                 + "}},\n";
@@ -144,18 +174,31 @@ public final class KernelGenerator {
 
     private static String sweeps() {
         return sweep("COPY", 1, "", "d0")
-                + sweep("WINOGRAD_INPUT", 6, """
+                + sweep(
+                        "WINOGRAD_INPUT",
+                        6,
+                        """
                         FloatVector two = %s, minusTwo = %s, minusFour = %s;
                         FloatVector evenFar = d2.fma(minusFour, d4), oddFar = d1.fma(minusFour, d3);
                         FloatVector evenNear = d4.sub(d2), oddNear = d3.sub(d1);
                         """.formatted(splat(2.0), splat(-2.0), splat(-4.0)),
-                        "d2.sub(d0).fma(minusFour, evenNear)", "evenFar.add(oddFar)", "evenFar.sub(oddFar)",
-                        "oddNear.fma(two, evenNear)", "oddNear.fma(minusTwo, evenNear)", "oddNear.fma(minusFour, d5.sub(d3))")
-                + sweep("WINOGRAD_OUTPUT", 6, """
+                        "d2.sub(d0).fma(minusFour, evenNear)",
+                        "evenFar.add(oddFar)",
+                        "evenFar.sub(oddFar)",
+                        "oddNear.fma(two, evenNear)",
+                        "oddNear.fma(minusTwo, evenNear)",
+                        "oddNear.fma(minusFour, d5.sub(d3))")
+                + sweep(
+                        "WINOGRAD_OUTPUT",
+                        6,
+                        """
                         FloatVector two = %s, four = %s, eight = %s;
                         FloatVector nearSum = d1.add(d2), near = d1.sub(d2), farSum = d3.add(d4), far = d3.sub(d4);
                         """.formatted(splat(2.0), splat(4.0), splat(8.0)),
-                        "d0.add(nearSum).add(farSum)", "far.fma(two, near)", "farSum.fma(four, nearSum)", "far.fma(eight, near).add(d5)")
+                        "d0.add(nearSum).add(farSum)",
+                        "far.fma(two, near)",
+                        "farSum.fma(four, nearSum)",
+                        "far.fma(eight, near).add(d5)")
                 + fold("SUM", "add")
                 + fold("MAX", "max")
                 + ";\nabstract " + SWEEP + ";\n";
@@ -164,9 +207,14 @@ public final class KernelGenerator {
     private static String sweep(String name, int inputs, String statements, String... results) {
         return name + " { @Override " + SWEEP + " {\n" + BALLAST
                 + "for (int i = 0; i < count; i++) {\n"
-                + each(inputs, d -> "FloatVector d%d = %s;\n".formatted(d, load("source", "at + i * stride + " + d + " * step")))
+                + each(
+                        inputs,
+                        d -> "FloatVector d%d = %s;\n"
+                                .formatted(d, load("source", "at + i * stride + " + d + " * step")))
                 + statements
-                + each(results.length, r -> store(results[r], "target", "targetAt + i * targetStride + " + r + " * targetStep"))
+                + each(
+                        results.length,
+                        r -> store(results[r], "target", "targetAt + i * targetStride + " + r + " * targetStep"))
                 + "}}},\n";
     }
 
@@ -174,7 +222,8 @@ public final class KernelGenerator {
     private static String fold(String name, String method) {
         return name + " { @Override " + SWEEP + " {\n" + BALLAST
                 + "FloatVector total = " + load("source", "at") + ";\n"
-                + "for (int i = 1; i < count; i++) { total = " + exact("total") + "." + method + "(" + load("source", "at + i * stride") + "); }\n"
+                + "for (int i = 1; i < count; i++) { total = " + exact("total") + "." + method + "("
+                + load("source", "at + i * stride") + "); }\n"
                 + store("total", "target", "targetAt") + "}},\n";
     }
 
@@ -186,8 +235,9 @@ public final class KernelGenerator {
     private static String loops() {
         String sigmoid = exp("x.neg().max(-87.2f).min(89f)", false) + "FloatVector d = e.add(1f);\n";
         // Abramowitz and Stegun 7.1.28: erfc(u) = 1 / p within 3e-7.
-        String erfc = "FloatVector p = " + horner("u", 1, 0.0705230784, 0.0422820123, 0.0092705272, 0.0001520143, 0.0002765672, 0.0000430638) + ";\n"
-                + "p = p.mul(p);\n".repeat(4);
+        String erfc = "FloatVector p = "
+                + horner("u", 1, 0.0705230784, 0.0422820123, 0.0092705272, 0.0001520143, 0.0002765672, 0.0000430638)
+                + ";\n" + "p = p.mul(p);\n".repeat(4);
         String magnitude = "FloatVector u = x.abs();\nFloatVector square = x.mul(x);\n";
         double root = 2 / Math.sqrt(Math.PI);
         return loop("AFFINE", 1, "", "x.mul(s).add(t)")
@@ -196,9 +246,15 @@ public final class KernelGenerator {
                 + loop("NEG", 1, "", "x.neg()")
                 + loop("ABS", 1, "", "x.abs()")
                 + loop("SQRT", 1, "", "x.sqrt()")
-                + loop("ROUND_EVEN", 1, "FloatVector u = x.abs();\n", signed("u.add(0x1p23f).sub(0x1p23f).blend(u, u.compare(VectorOperators.GE, 0x1p23f))"))
+                + loop(
+                        "ROUND_EVEN",
+                        1,
+                        "FloatVector u = x.abs();\n",
+                        signed("u.add(0x1p23f).sub(0x1p23f).blend(u, u.compare(VectorOperators.GE, 0x1p23f))"))
                 // The gate is clamped as an integer, which is cheaper; a NaN comes through x.
-                + loop("HARDSWISH", 1,
+                + loop(
+                        "HARDSWISH",
+                        1,
                         "FloatVector gate = x.add(3f).reinterpretAsInts().max(0).min(Float.floatToRawIntBits(6f)).reinterpretAsFloats();\n",
                         "gate.mul(s).fma(x, t)")
                 + loop("EXP", 1, exp("x.max(-104f).min(89f)", true), "e")
@@ -206,13 +262,23 @@ public final class KernelGenerator {
                 + loop("SIGMOID", 1, sigmoid, splat(1.0) + ".div(d)")
                 + loop("SILU", 1, sigmoid, "x.div(d)")
                 // By way of m = exp(2x) - 1, which does not cancel near zero.
-                + loop("TANH", 1, reduce("x.add(x).max(-40f).min(40f)")
-                        + "FloatVector power = " + power("shifted.reinterpretAsInts().add(127)") + ";\n"
-                        + "FloatVector m = " + horner("r", 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 / 720.0) + ".mul(r).fma(power, power.sub(1f));\n",
+                + loop(
+                        "TANH",
+                        1,
+                        reduce("x.add(x).max(-40f).min(40f)")
+                                + "FloatVector power = " + power("shifted.reinterpretAsInts().add(127)") + ";\n"
+                                + "FloatVector m = " + horner("r", 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 / 720.0)
+                                + ".mul(r).fma(power, power.sub(1f));\n",
                         "m.div(m.add(2f))")
-                + loop("ERF", 1, magnitude + erfc,
+                + loop(
+                        "ERF",
+                        1,
+                        magnitude + erfc,
                         signed(nearZero(splat(-1.0) + ".div(p).add(1f)", root, -root / 3, root / 10, -root / 42)))
-                + loop("GELU", 1, "FloatVector u = " + atMost("x.abs().mul(0.70710678f)", 8) + ";\n" + erfc,
+                + loop(
+                        "GELU",
+                        1,
+                        "FloatVector u = " + atMost("x.abs().mul(0.70710678f)", 8) + ";\n" + erfc,
                         "u.div(p).fma(" + splat(-0.70710678) + ", " + relu("x") + ")")
                 + loop("ADD", 2, "", "x.add(y)")
                 + loop("SUB", 2, "", "x.sub(y)")
@@ -237,7 +303,10 @@ public final class KernelGenerator {
                 + BALLAST
                 + "FloatVector s = " + splat("first") + ";\nFloatVector t = " + splat("second") + ";\n"
                 + "for (int i = 0; i < count; i += LANES) {\n"
-                + each(arity, v -> "FloatVector %c = %s;\n".formatted("xyz".charAt(v), load("xyz".charAt(v) + "s", "xyz".charAt(v) + "At + i")))
+                + each(
+                        arity,
+                        v -> "FloatVector %c = %s;\n"
+                                .formatted("xyz".charAt(v), load("xyz".charAt(v) + "s", "xyz".charAt(v) + "At + i")))
                 + statements
                 + store(result, "out", "outAt + i")
                 + "}}},\n";
@@ -254,7 +323,8 @@ public final class KernelGenerator {
 
     /** A magnitude with the sign of x. */
     private static String signed(String magnitude) {
-        return magnitude + ".reinterpretAsInts().or(x.reinterpretAsInts().and(Integer.MIN_VALUE)).reinterpretAsFloats()";
+        return magnitude
+                + ".reinterpretAsInts().or(x.reinterpretAsInts().and(Integer.MIN_VALUE)).reinterpretAsFloats()";
     }
 
     /** A function of u, replaced by its odd Taylor series where the formula would cancel. */

@@ -57,16 +57,30 @@ public final class Engine implements AutoCloseable {
     }
 
     private SavedModel open(List<ModelFile> files) {
-        return SavedModel.open(files.stream().map(file -> new SourceFile(file.name(), file.content())).toList(), scratchFolder);
+        return SavedModel.open(
+                files.stream()
+                        .map(file -> new SourceFile(file.name(), file.content()))
+                        .toList(),
+                scratchFolder);
     }
 
     private static Model load(Backend backend, SavedModel saved, Settings settings) {
         try {
-            Program program = Surgery.prepare(saved.program(), settings.inputs(), settings.outputs(), settings.shapes());
+            Program program =
+                    Surgery.prepare(saved.program(), settings.inputs(), settings.outputs(), settings.shapes());
             LoweredProgram lowered = Lowerer.lower(program);
-            Signature signature = new Signature(lowered, saved.program().inputs().stream().map(Port::name).toList(), settings.inputs().keySet());
+            Signature signature = new Signature(
+                    lowered,
+                    saved.program().inputs().stream().map(Port::name).toList(),
+                    settings.inputs().keySet());
             Gradients gradients = new Gradients(program, lowered, signature, backend);
-            return new LoadedModel(saved, signature, gradients, backend.name(), backend.compile(lowered.graph()), new Inspector(saved, settings, backend, false));
+            return new LoadedModel(
+                    saved,
+                    signature,
+                    gradients,
+                    backend.name(),
+                    backend.compile(lowered.graph()),
+                    new Inspector(saved, settings, backend, false));
         } catch (RuntimeException | Error failure) {
             saved.close();
             throw failure;
@@ -84,7 +98,9 @@ public final class Engine implements AutoCloseable {
                     "Set 'device' to 'auto' or 'cpu'.");
         }
         throw new PaddockException(
-                ErrorCode.BAD_SETTINGS, "There is no device called '" + device + "'.", "Set 'device' to auto, cpu, cuda or cuda:N.");
+                ErrorCode.BAD_SETTINGS,
+                "There is no device called '" + device + "'.",
+                "Set 'device' to auto, cpu, cuda or cuda:N.");
     }
 
     /** Returns once the JVM has compiled the kernels, which takes a few seconds the first time. */

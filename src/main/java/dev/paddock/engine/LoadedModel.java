@@ -30,7 +30,13 @@ final class LoadedModel implements Model {
     private final Inspector inspector;
     private volatile @Nullable Executable executable;
 
-    LoadedModel(SavedModel saved, Signature signature, Gradients gradients, String device, Executable executable, Inspector inspector) {
+    LoadedModel(
+            SavedModel saved,
+            Signature signature,
+            Gradients gradients,
+            String device,
+            Executable executable,
+            Inspector inspector) {
         this.saved = saved;
         this.signature = signature;
         this.gradients = gradients;
@@ -81,7 +87,9 @@ final class LoadedModel implements Model {
         }
         List<Signature.Output> wanted = signature.select(options.outputs());
         List<Tensor> results = Profiler.run(loaded, signature.bind(inputs), deadline, options);
-        return wanted.stream().map(output -> new NamedTensor(output.name(), results.get(output.position()))).toList();
+        return wanted.stream()
+                .map(output -> new NamedTensor(output.name(), results.get(output.position())))
+                .toList();
     }
 
     @Override
@@ -112,11 +120,14 @@ final class LoadedModel implements Model {
         long elements = 0;
         for (TensorSpec spec : inputs()) {
             int[] shape = IntStream.range(0, spec.shape().size())
-                    .map(axis -> spec.shape().get(axis) >= 0 ? (int) Math.min(spec.shape().get(axis), Integer.MAX_VALUE) : axis == 0 ? 1 : axis == 1 && spec.shape().size() == 4 ? COLOURS : dynamicSize)
+                    .map(axis -> spec.shape().get(axis) >= 0
+                            ? (int) Math.min(spec.shape().get(axis), Integer.MAX_VALUE)
+                            : axis == 0 ? 1 : axis == 1 && spec.shape().size() == 4 ? COLOURS : dynamicSize)
                     .toArray();
             elements += Tensor.sizeOf(shape);
             if (elements > WARM_UP_ELEMENTS) {
-                throw new PaddockException(ErrorCode.TOO_LARGE, "Made-up inputs would be too large.", "Send a first request instead.");
+                throw new PaddockException(
+                        ErrorCode.TOO_LARGE, "Made-up inputs would be too large.", "Send a first request instead.");
             }
             Tensor ones = Tensor.zeros(spec.dtype(), shape);
             IntStream.range(0, ones.size()).forEach(i -> ones.setLong(i, 1));

@@ -63,7 +63,9 @@ final class Signature {
     }
 
     private static List<TensorSpec> specs(List<Endpoint> endpoints) {
-        return endpoints.stream().map(end -> new TensorSpec(end.name(), end.dtype(), end.shape(), end.lodLevels())).toList();
+        return endpoints.stream()
+                .map(end -> new TensorSpec(end.name(), end.dtype(), end.shape(), end.lodLevels()))
+                .toList();
     }
 
     boolean accepts(String input) {
@@ -81,7 +83,9 @@ final class Signature {
         for (Endpoint input : inputs) {
             Tensor tensor = given.get(input.name());
             if (tensor == null) {
-                throw bad("The input '" + input.name() + "' is missing.", "Send it as " + input.dtype() + " " + input.shape() + ".");
+                throw bad(
+                        "The input '" + input.name() + "' is missing.",
+                        "Send it as " + input.dtype() + " " + input.shape() + ".");
             }
             check(input, tensor);
             bound.add(tensor);
@@ -92,11 +96,15 @@ final class Signature {
 
     private static void check(Endpoint input, Tensor tensor) {
         if (tensor.dtype() != input.dtype()) {
-            throw bad("The input '%s' is %s, but the model expects %s.".formatted(input.name(), tensor.dtype(), input.dtype()), "Convert it to " + input.dtype() + ".");
+            throw bad(
+                    "The input '%s' is %s, but the model expects %s."
+                            .formatted(input.name(), tensor.dtype(), input.dtype()),
+                    "Convert it to " + input.dtype() + ".");
         }
         if (!fits(input.shape(), tensor)) {
             throw bad(
-                    "The input '%s' has the shape %s, but the model expects %s, where -1 is any size.".formatted(input.name(), Arrays.toString(tensor.shape()), input.shape()),
+                    "The input '%s' has the shape %s, but the model expects %s, where -1 is any size."
+                            .formatted(input.name(), Arrays.toString(tensor.shape()), input.shape()),
                     "Send that shape, or, if the model can take others, load it with the 'shapes' setting.");
         }
     }
@@ -117,8 +125,11 @@ final class Signature {
         for (int level = levels.length - 1; level >= 0; level--) {
             String name = lodName(input.name(), level);
             Tensor offsets = given.getOrDefault(name, Tensor.of(new long[] {0, total}, 2));
-            boolean fits = offsets.dtype() == DType.INT64 && offsets.rank() == 1 && offsets.size() > 0
-                    && offsets.getLong(0) == 0 && offsets.getLong(offsets.size() - 1) == total;
+            boolean fits = offsets.dtype() == DType.INT64
+                    && offsets.rank() == 1
+                    && offsets.size() > 0
+                    && offsets.getLong(0) == 0
+                    && offsets.getLong(offsets.size() - 1) == total;
             for (int i = 1; fits && i < offsets.size(); i++) {
                 fits = offsets.getLong(i - 1) <= offsets.getLong(i);
             }
@@ -135,7 +146,9 @@ final class Signature {
 
     List<Output> select(List<String> names) {
         if (names.isEmpty()) {
-            return outputs.stream().map(output -> new Output(output.name(), output.position())).toList();
+            return outputs.stream()
+                    .map(output -> new Output(output.name(), output.position()))
+                    .toList();
         }
         List<Output> selected = new ArrayList<>();
         for (String name : names) {
@@ -149,8 +162,15 @@ final class Signature {
     }
 
     private static String listed(List<Endpoint> endpoints) {
-        String names = endpoints.stream().limit(NAMES_LISTED).map(end -> "'" + end.name() + "'").collect(Collectors.joining(", "));
-        return endpoints.isEmpty() ? "none" : endpoints.size() > NAMES_LISTED ? names + " and " + (endpoints.size() - NAMES_LISTED) + " more" : names;
+        String names = endpoints.stream()
+                .limit(NAMES_LISTED)
+                .map(end -> "'" + end.name() + "'")
+                .collect(Collectors.joining(", "));
+        return endpoints.isEmpty()
+                ? "none"
+                : endpoints.size() > NAMES_LISTED
+                        ? names + " and " + (endpoints.size() - NAMES_LISTED) + " more"
+                        : names;
     }
 
     private static PaddockException bad(String detail, String remedy) {

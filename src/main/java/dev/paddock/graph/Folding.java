@@ -21,7 +21,8 @@ final class Folding {
     private Folding() {}
 
     /** The outputs as constants, or null if they are not to be folded. */
-    static @Nullable List<Constant> fold(Builder.Evaluator evaluator, Op op, List<Value> inputs, List<Type> types, Origin origin) {
+    static @Nullable List<Constant> fold(
+            Builder.Evaluator evaluator, Op op, List<Value> inputs, List<Type> types, Origin origin) {
         if (!op.isRepeatable() || types.stream().anyMatch(Type::isArray)) {
             return null;
         }
@@ -36,13 +37,20 @@ final class Folding {
         if (!inputs.stream().allMatch(Value::isConstant) || !types.stream().allMatch(Type::isStatic)) {
             return null;
         }
-        List<Constant> operands = inputs.stream().map(value -> (Constant) Objects.requireNonNull(value.op())).toList();
-        Supplier<List<Tensor>> compute = () -> evaluator.evaluate(op, operands.stream().map(Constant::tensor).toList());
+        List<Constant> operands = inputs.stream()
+                .map(value -> (Constant) Objects.requireNonNull(value.op()))
+                .toList();
+        Supplier<List<Tensor>> compute = () ->
+                evaluator.evaluate(op, operands.stream().map(Constant::tensor).toList());
         if (types.stream().allMatch(type -> type.elementCount().value() <= Constant.SMALL)) {
             return now(compute);
         }
-        double read = operands.stream().mapToDouble(constant -> (double) constant.type().elementCount().value()).sum();
-        double written = types.stream().mapToDouble(type -> (double) type.elementCount().value()).sum();
+        double read = operands.stream()
+                .mapToDouble(constant -> (double) constant.type().elementCount().value())
+                .sum();
+        double written = types.stream()
+                .mapToDouble(type -> (double) type.elementCount().value())
+                .sum();
         int cost = 1 + operands.stream().mapToInt(Constant::cost).sum();
         if (written > Math.max(read, LARGEST_GROWN) || cost > DEAREST_RECIPE) {
             return null;
@@ -61,7 +69,9 @@ final class Folding {
     private static @Nullable List<Constant> now(Supplier<List<Tensor>> compute) {
         try {
             // A copy, as a view would keep a larger array alive.
-            return compute.get().stream().map(tensor -> Constant.of(tensor.copy())).toList();
+            return compute.get().stream()
+                    .map(tensor -> Constant.of(tensor.copy()))
+                    .toList();
         } catch (OperandException refusal) {
             return null; // It may sit in a branch that is never taken; the run reports it otherwise.
         }

@@ -25,7 +25,8 @@ public record Fused(@Nullable Op head, int headInputs, List<Step> steps) impleme
         registers.addAll(in.subList(headInputs, in.size()));
         for (Step step : steps) {
             try {
-                registers.addAll(step.op().infer(step.registers().stream().map(registers::get).toList()));
+                registers.addAll(step.op()
+                        .infer(step.registers().stream().map(registers::get).toList()));
             } catch (OperandException refusal) {
                 throw refusal.at(step.origin());
             }
@@ -35,6 +36,7 @@ public record Fused(@Nullable Op head, int headInputs, List<Step> steps) impleme
 
     @Override
     public String toString() {
-        return (head == null ? "" : head + " then ") + steps.stream().map(Step::op).toList();
+        return (head == null ? "" : head + " then ")
+                + steps.stream().map(Step::op).toList();
     }
 }

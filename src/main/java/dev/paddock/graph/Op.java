@@ -44,7 +44,9 @@ public interface Op {
 
         @Override
         default boolean hasEffect() {
-            return bodies().stream().flatMap(body -> body.nodes().stream()).anyMatch(node -> node.op().hasEffect());
+            return bodies().stream()
+                    .flatMap(body -> body.nodes().stream())
+                    .anyMatch(node -> node.op().hasEffect());
         }
     }
 }

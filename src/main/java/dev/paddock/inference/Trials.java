@@ -47,12 +47,17 @@ public final class Trials {
     }
 
     /** Each run of the explanation queues by itself, so other requests get their turns; all share one deadline. */
-    public <R extends InferRequest> InferenceService.Answer<R> explain(String model, @Nullable String version, InferenceService.Decoder<R> decoder,
-            BiFunction<Explainer, R, List<NamedTensor>> method) throws IOException {
+    public <R extends InferRequest> InferenceService.Answer<R> explain(
+            String model,
+            @Nullable String version,
+            InferenceService.Decoder<R> decoder,
+            BiFunction<Explainer, R, List<NamedTensor>> method)
+            throws IOException {
         try (ServedVersion.Lease lease = registry.lease(model, version)) {
             R request = inference.admit(decoder, modelOf(lease).inputs());
             Deadline deadline = inference.deadlineOf(request.timeout());
-            Explainer explainer = new Explainer(modelOf(lease), (inputs, options) -> inference.run(lease, inputs, options, deadline, UNHEARD));
+            Explainer explainer = new Explainer(
+                    modelOf(lease), (inputs, options) -> inference.run(lease, inputs, options, deadline, UNHEARD));
             return new InferenceService.Answer<>(lease.version().stored(), request, method.apply(explainer, request));
         }
     }

@@ -146,11 +146,18 @@ public final class Lowerings {
     private static Rule parse(String signature, Consumer<OpContext> lowering) {
         String[] sides = signature.split("->", -1);
         List<String> words = words(sides[0]);
-        return new Rule(words.get(0), words.subList(1, words.size()), sides.length > 1 ? words(sides[1]) : List.of("out"), Map.of(), lowering);
+        return new Rule(
+                words.get(0),
+                words.subList(1, words.size()),
+                sides.length > 1 ? words(sides[1]) : List.of("out"),
+                Map.of(),
+                lowering);
     }
 
     private static List<String> words(String text) {
-        return Arrays.stream(text.split(" ", -1)).filter(word -> !word.isEmpty()).toList();
+        return Arrays.stream(text.split(" ", -1))
+                .filter(word -> !word.isEmpty())
+                .toList();
     }
 
     private static <T> void put(Map<String, T> table, String name, T entry) {
@@ -179,9 +186,14 @@ public final class Lowerings {
                 Map<String, List<String>> aliases = new HashMap<>();
                 for (String alias : words.subList(1, words.size())) {
                     int equals = alias.indexOf('=');
-                    aliases.put(alias.substring(0, equals), List.of(alias.substring(equals + 1).split("\\|", -1)));
+                    aliases.put(
+                            alias.substring(0, equals),
+                            List.of(alias.substring(equals + 1).split("\\|", -1)));
                 }
-                put(legacy, words.get(0), new Rule(rule.name(), rule.operands(), rule.results(), aliases, rule.lowering()));
+                put(
+                        legacy,
+                        words.get(0),
+                        new Rule(rule.name(), rule.operands(), rule.results(), aliases, rule.lowering()));
             }
         }
     }

@@ -272,7 +272,9 @@ final class OpContext {
         String described = operands.entrySet().stream()
                 .limit(OPERANDS_DESCRIBED)
                 .map(slot -> "'" + rule.operandName(slot.getKey()) + "' is "
-                        + (slot.getValue().size() == 1 ? slot.getValue().get(0).value() : "a list of " + slot.getValue().size()))
+                        + (slot.getValue().size() == 1
+                                ? slot.getValue().get(0).value()
+                                : "a list of " + slot.getValue().size()))
                 .collect(Collectors.joining(", "));
         return described.isEmpty() ? "" : " Its operand " + described + ".";
     }

@@ -44,7 +44,11 @@ record Rule(
 
     /** A PIR position's name; any other slot's own. */
     String operandName(String slot) {
-        return IntStream.range(0, operands.size()).filter(position -> slot.equals(Integer.toString(position))).mapToObj(operands::get).findFirst().orElse(slot);
+        return IntStream.range(0, operands.size())
+                .filter(position -> slot.equals(Integer.toString(position)))
+                .mapToObj(operands::get)
+                .findFirst()
+                .orElse(slot);
     }
 
     /** Whether any name of this rule could stand for an operand slot. */

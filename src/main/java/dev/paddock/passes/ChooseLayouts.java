@@ -48,7 +48,9 @@ final class ChooseLayouts extends Rewrite {
 
     @Override
     Value replacement(Value old) {
-        return layouts.containsKey(old) ? transposed(old, IntStream.range(0, old.rank()).toArray()) : super.replacement(old);
+        return layouts.containsKey(old)
+                ? transposed(old, IntStream.range(0, old.rank()).toArray())
+                : super.replacement(old);
     }
 
     /** The old value, transposed, by at most one transpose of what is stored. */
@@ -56,7 +58,8 @@ final class ChooseLayouts extends Rewrite {
         Laid laid = layouts.get(old);
         return laid == null
                 ? super.replacement(old).transpose(order)
-                : laid.stored().transpose(Arrays.stream(order).map(laid::storedAxis).toArray());
+                : laid.stored()
+                        .transpose(Arrays.stream(order).map(laid::storedAxis).toArray());
     }
 
     private boolean lay(Node node, Value stored, List<Integer> order) {
@@ -75,7 +78,10 @@ final class ChooseLayouts extends Rewrite {
             Laid laid = layouts.get(node.input(0));
             return laid == null
                     ? lay(node, replacement(node.input(0)), transpose.order())
-                    : lay(node, laid.stored(), transpose.order().stream().map(laid::storedAxis).toList());
+                    : lay(
+                            node,
+                            laid.stored(),
+                            transpose.order().stream().map(laid::storedAxis).toList());
         } else if (op instanceof ElementOps.Elementwise || op instanceof ShapeOps.Concat) {
             return keepCommonLayout(node);
         } else if (op instanceof NetworkOps.MatMul product) {
@@ -90,20 +96,28 @@ final class ChooseLayouts extends Rewrite {
         if (!result.hasRank()) {
             return false;
         }
-        Optional<Laid> chosen = node.inputs().stream().filter(input -> input.rank() == result.rank())
-                .map(layouts::get).filter(Objects::nonNull).findFirst();
+        Optional<Laid> chosen = node.inputs().stream()
+                .filter(input -> input.rank() == result.rank())
+                .map(layouts::get)
+                .filter(Objects::nonNull)
+                .findFirst();
         // Where one side must be transposed anyway, images go channels-last and sequences stay as they are.
-        boolean mixed = node.inputs().stream().anyMatch(input -> !input.isConstant() && input.rank() == result.rank() && !layouts.containsKey(input));
+        boolean mixed = node.inputs().stream()
+                .anyMatch(input -> !input.isConstant() && input.rank() == result.rank() && !layouts.containsKey(input));
         if (chosen.isEmpty() || (mixed && result.rank() < 4)) {
             return false;
         }
         int[] inverse = chosen.get().inverse();
         List<Value> inputs = node.inputs().stream()
-                .map(input -> input.rank() == result.rank() ? transposed(input, inverse)
-                        : input.type().elementCount().is(1) ? replacement(input)
-                        : replacement(input).padRank(result.rank()).transpose(inverse))
+                .map(input -> input.rank() == result.rank()
+                        ? transposed(input, inverse)
+                        : input.type().elementCount().is(1)
+                                ? replacement(input)
+                                : replacement(input).padRank(result.rank()).transpose(inverse))
                 .toList();
-        Op op = node.op() instanceof ShapeOps.Concat concat ? new ShapeOps.Concat(chosen.get().storedAxis(concat.axis())) : node.op();
+        Op op = node.op() instanceof ShapeOps.Concat concat
+                ? new ShapeOps.Concat(chosen.get().storedAxis(concat.axis()))
+                : node.op();
         return lay(node, builder.apply(op, inputs), chosen.get().order());
     }
 
@@ -135,28 +149,50 @@ final class ChooseLayouts extends Rewrite {
             return true;
         } else if (op instanceof ShapeOps.Regroup regroup) {
             return regroup(node, regroup, laid);
-        } else if (op instanceof GradientOps.SumTo && node.input(1).type().elementCount().is(x.rank())) {
-            return lay(node, x.apply(op, replacement(node.input(1)).gather(0, builder.vector(laid.inverse()))), laid.order());
+        } else if (op instanceof GradientOps.SumTo
+                && node.input(1).type().elementCount().is(x.rank())) {
+            return lay(
+                    node,
+                    x.apply(op, replacement(node.input(1)).gather(0, builder.vector(laid.inverse()))),
+                    laid.order());
         } else if (op instanceof ShapeOps.Pad) {
             List<Value> in = replacements(node.inputs().subList(1, 4));
             Value inverse = builder.vector(laid.inverse());
-            return lay(node, x.apply(op, in.get(0).flatten().gather(0, inverse), in.get(1).flatten().gather(0, inverse), in.get(2)), laid.order());
+            return lay(
+                    node,
+                    x.apply(
+                            op,
+                            in.get(0).flatten().gather(0, inverse),
+                            in.get(1).flatten().gather(0, inverse),
+                            in.get(2)),
+                    laid.order());
         }
         Op renamed = renameAxes(node, laid);
-        return renamed != null && lay(node, x.apply(renamed, replacements(node.inputs().subList(1, node.inputs().size())).toArray(new Value[0])), laid.order());
+        return renamed != null
+                && lay(
+                        node,
+                        x.apply(
+                                renamed,
+                                replacements(node.inputs()
+                                                .subList(1, node.inputs().size()))
+                                        .toArray(new Value[0])),
+                        laid.order());
     }
 
     private static @Nullable Op renameAxes(Node node, Laid laid) {
         Op op = node.op();
         int last = laid.order().size() - 1;
         if (op instanceof ReduceOps.Reduce reduce) {
-            return new ReduceOps.Reduce(reduce.reduction(), reduce.axes().stream().map(laid::storedAxis).sorted().toList());
+            return new ReduceOps.Reduce(
+                    reduce.reduction(),
+                    reduce.axes().stream().map(laid::storedAxis).sorted().toList());
         } else if (op instanceof ReduceOps.ArgExtreme extreme) {
             return new ReduceOps.ArgExtreme(laid.storedAxis(extreme.axis()), extreme.largest());
         } else if (op instanceof ReduceOps.Softmax softmax && laid.storedAxis(softmax.axis()) == last) {
             return new ReduceOps.Softmax(last);
         } else if (op instanceof ShapeOps.Slice slice) {
-            return new ShapeOps.Slice(slice.axes().stream().map(laid::storedAxis).toList(), slice.steps());
+            return new ShapeOps.Slice(
+                    slice.axes().stream().map(laid::storedAxis).toList(), slice.steps());
         } else if (op instanceof IndexOps.Gather gather && node.input(1).rank() == 1) {
             return new IndexOps.Gather(laid.storedAxis(gather.axis()));
         }
@@ -166,14 +202,22 @@ final class ChooseLayouts extends Rewrite {
     /** Axes can be merged in place if they are neighbours in storage too. Those of size 1 can be anywhere. */
     private boolean regroup(Node node, ShapeOps.Regroup regroup, Laid laid) {
         Value x = node.input(0);
-        List<Integer> wide = IntStream.range(0, x.rank()).filter(axis -> !x.type().dim(axis).is(1)).map(laid::storedAxis).boxed().toList();
+        List<Integer> wide = IntStream.range(0, x.rank())
+                .filter(axis -> !x.type().dim(axis).is(1))
+                .map(laid::storedAxis)
+                .boxed()
+                .toList();
         List<Integer> stored = wide.stream().sorted().toList();
         // The last stored axis of each output axis, or -1 if it has size 1.
         List<Integer> ends = new ArrayList<>();
         int axis = 0;
         int seen = 0;
         for (int count : regroup.counts()) {
-            List<Integer> group = IntStream.range(axis, axis + count).map(laid::storedAxis).filter(wide::contains).boxed().toList();
+            List<Integer> group = IntStream.range(axis, axis + count)
+                    .map(laid::storedAxis)
+                    .filter(wide::contains)
+                    .boxed()
+                    .toList();
             if (Collections.indexOfSubList(stored, group) < 0) {
                 return false;
             }
@@ -184,13 +228,19 @@ final class ChooseLayouts extends Rewrite {
         if (wide.equals(stored) || seen < wide.size()) {
             return false;
         }
-        List<Integer> byPlace = IntStream.range(0, ends.size()).boxed().sorted(Comparator.comparing(ends::get)).toList();
+        List<Integer> byPlace = IntStream.range(0, ends.size())
+                .boxed()
+                .sorted(Comparator.comparing(ends::get))
+                .toList();
         List<Integer> counts = new ArrayList<>();
         int next = 0;
         for (int output : byPlace) {
             counts.add(Math.max(0, ends.get(output) + 1 - next));
             next = Math.max(next, ends.get(output) + 1);
         }
-        return lay(node, laid.stored().apply(new ShapeOps.Regroup(counts)), IntStream.range(0, ends.size()).mapToObj(byPlace::indexOf).toList());
+        return lay(
+                node,
+                laid.stored().apply(new ShapeOps.Regroup(counts)),
+                IntStream.range(0, ends.size()).mapToObj(byPlace::indexOf).toList());
     }
 }

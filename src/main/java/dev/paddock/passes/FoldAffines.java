@@ -31,17 +31,24 @@ final class FoldAffines extends Rewrite {
 
     @Override
     boolean rewrite(Node node) {
-        return folded.contains(node) || (node.op() instanceof NetworkOps.Linear && foldFollowers(node)) || dropIdentity(node);
+        return folded.contains(node)
+                || (node.op() instanceof NetworkOps.Linear && foldFollowers(node))
+                || dropIdentity(node);
     }
 
     private boolean dropIdentity(Node node) {
-        if (!(node.op() instanceof ElementOps.Binary binary) || !node.input(1).isConstant() || node.input(1).rank() != 0) {
+        if (!(node.op() instanceof ElementOps.Binary binary)
+                || !node.input(1).isConstant()
+                || node.input(1).rank() != 0) {
             return false;
         }
         double operand = node.input(1).constant().getDouble(0);
         // Adding zero turns -0 into 0, which a later operator could tell.
         boolean idle = (binary.fn() == BinaryFn.MUL && operand == 1)
-                || (binary.fn() == BinaryFn.ADD && operand == 0 && (!readers.containsKey(node.output()) || !node.output().dtype().isFloat()));
+                || (binary.fn() == BinaryFn.ADD
+                        && operand == 0
+                        && (!readers.containsKey(node.output())
+                                || !node.output().dtype().isFloat()));
         if (idle) {
             replace(node.output(), replacement(node.input(0)));
         }
@@ -50,17 +57,22 @@ final class FoldAffines extends Rewrite {
 
     private boolean foldFollowers(Node node) {
         Value weights = node.input(1);
-        if (weights.dtype() != DType.FLOAT32 || !node.inputs().stream().skip(1).allMatch(Value::isConstant)
+        if (weights.dtype() != DType.FLOAT32
+                || !node.inputs().stream().skip(1).allMatch(Value::isConstant)
                 || (node.op() instanceof NetworkOps.MatMul && weights.rank() != 2)) {
             return false;
         }
         int channels = node.output().dim(-1);
         Value factor = null;
-        Value bias = node.inputs().size() > 2 ? replacement(node.input(2)) : builder.scalar(DType.FLOAT32, 0).broadcast(channels);
+        Value bias = node.inputs().size() > 2
+                ? replacement(node.input(2))
+                : builder.scalar(DType.FLOAT32, 0).broadcast(channels);
         Value last = node.output();
         for (Node next = affineReader(last); next != null; next = affineReader(last)) {
             BinaryFn fn = ((ElementOps.Binary) next.op()).fn();
-            Value operand = builder.constant(next.input(next.input(0) == last ? 1 : 0).constant()).flatten();
+            Value operand = builder.constant(
+                            next.input(next.input(0) == last ? 1 : 0).constant())
+                    .flatten();
             if (fn == BinaryFn.MUL) {
                 factor = factor == null ? operand : factor.mul(operand);
             }
@@ -71,7 +83,9 @@ final class FoldAffines extends Rewrite {
         if (last == node.output()) {
             return false;
         }
-        Value scaled = factor == null ? replacement(weights) : scale(node.op(), replacement(weights), factor.broadcast(channels));
+        Value scaled = factor == null
+                ? replacement(weights)
+                : scale(node.op(), replacement(weights), factor.broadcast(channels));
         replace(last, replacement(node.input(0)).apply(node.op(), scaled, bias));
         return true;
     }
@@ -85,12 +99,15 @@ final class FoldAffines extends Rewrite {
         Node reader = all.get(0);
         boolean first = reader.input(0) == value;
         Value other = reader.input(first ? 1 : 0);
-        boolean affine = binary.fn() == BinaryFn.ADD || binary.fn() == BinaryFn.MUL || (binary.fn() == BinaryFn.SUB && first);
+        boolean affine =
+                binary.fn() == BinaryFn.ADD || binary.fn() == BinaryFn.MUL || (binary.fn() == BinaryFn.SUB && first);
         if (!affine || !other.isConstant() || other.rank() > value.rank()) {
             return null;
         }
         Dim count = other.type().elementCount();
-        boolean perChannel = count.is(1) || (count.equals(other.type().dim(-1)) && count.equals(value.type().dim(-1)));
+        boolean perChannel = count.is(1)
+                || (count.equals(other.type().dim(-1))
+                        && count.equals(value.type().dim(-1)));
         return perChannel && Arrays.stream(other.constant().toDoubleArray()).allMatch(Double::isFinite) ? reader : null;
     }
 

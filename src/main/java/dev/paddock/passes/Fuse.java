@@ -31,7 +31,8 @@ final class Fuse extends Rewrite {
         /** In order of execution. */
         final Deque<Node> steps = new ArrayDeque<>();
 
-        @Nullable Node head;
+        @Nullable
+        Node head;
     }
 
     private final Map<Node, Group> groups = new HashMap<>();
@@ -46,7 +47,9 @@ final class Fuse extends Rewrite {
             if ((!step && !isHead.test(node.op())) || node.output().dtype() != DType.FLOAT32) {
                 continue;
             }
-            Group group = outputs.contains(node.output()) ? null : onlyReader(node.output(), readers.getOrDefault(node.output(), List.of()));
+            Group group = outputs.contains(node.output())
+                    ? null
+                    : onlyReader(node.output(), readers.getOrDefault(node.output(), List.of()));
             if (step) {
                 group = group == null || group.steps.size() == MOST_STEPS ? new Group() : group;
                 group.steps.addFirst(node);
@@ -60,7 +63,8 @@ final class Fuse extends Rewrite {
 
     private @Nullable Group onlyReader(Value value, List<Node> readers) {
         Group group = readers.isEmpty() ? null : groups.get(readers.get(0));
-        if (group == null || !readers.stream().allMatch(reader -> groups.get(reader) == group && reader != group.head)) {
+        if (group == null
+                || !readers.stream().allMatch(reader -> groups.get(reader) == group && reader != group.head)) {
             return null;
         }
         return isBroadcast(value.type(), group.steps.getLast().output().type()) ? null : group;
@@ -71,7 +75,10 @@ final class Fuse extends Rewrite {
         if (!part.hasRank() || !whole.hasRank()) {
             return false;
         }
-        return part.rank() != whole.rank() || IntStream.range(0, part.rank()).anyMatch(axis -> part.dim(axis).is(1) && !whole.dim(axis).is(1));
+        return part.rank() != whole.rank()
+                || IntStream.range(0, part.rank())
+                        .anyMatch(
+                                axis -> part.dim(axis).is(1) && !whole.dim(axis).is(1));
     }
 
     @Override
@@ -94,14 +101,24 @@ final class Fuse extends Rewrite {
             registers.add(head.output());
             inputs.addAll(head.inputs());
         }
-        List<Value> operands = group.steps.stream().flatMap(step -> step.inputs().stream()).filter(value -> !inner.contains(value)).distinct().toList();
+        List<Value> operands = group.steps.stream()
+                .flatMap(step -> step.inputs().stream())
+                .filter(value -> !inner.contains(value))
+                .distinct()
+                .toList();
         registers.addAll(operands);
         inputs.addAll(operands);
         List<Fused.Step> steps = new ArrayList<>();
         for (Node step : group.steps) {
-            steps.add(new Fused.Step(step.op(), step.inputs().stream().map(registers::indexOf).toList(), step.origin()));
+            steps.add(new Fused.Step(
+                    step.op(), step.inputs().stream().map(registers::indexOf).toList(), step.origin()));
             registers.add(step.output());
         }
-        return builder.apply(new Fused(head == null ? null : head.op(), head == null ? 0 : head.inputs().size(), steps), replacements(inputs));
+        return builder.apply(
+                new Fused(
+                        head == null ? null : head.op(),
+                        head == null ? 0 : head.inputs().size(),
+                        steps),
+                replacements(inputs));
     }
 }

@@ -56,7 +56,9 @@ abstract class Rewrite {
     }
 
     private void copy(Node node, UnaryOperator<Graph> onBodies) {
-        Op op = node.op() instanceof Op.Nested nested ? nested.withBodies(nested.bodies().stream().map(onBodies).toList()) : node.op();
+        Op op = node.op() instanceof Op.Nested nested
+                ? nested.withBodies(nested.bodies().stream().map(onBodies).toList())
+                : node.op();
         List<Value> outputs = builder.applyAll(op, replacements(node.inputs()));
         for (int i = 0; i < outputs.size(); i++) {
             replace(node.outputs().get(i), outputs.get(i));
@@ -66,7 +68,10 @@ abstract class Rewrite {
     /** The nodes that read each value, once for each operand. */
     final Map<Value, List<Node>> readers() {
         Map<Value, List<Node>> readers = new HashMap<>();
-        source.nodes().forEach(node -> node.inputs().forEach(input -> readers.computeIfAbsent(input, key -> new ArrayList<>()).add(node)));
+        source.nodes()
+                .forEach(node -> node.inputs()
+                        .forEach(input -> readers.computeIfAbsent(input, key -> new ArrayList<>())
+                                .add(node)));
         return readers;
     }
 }

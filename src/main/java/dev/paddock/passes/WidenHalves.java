@@ -18,11 +18,14 @@ final class WidenHalves extends Rewrite {
     @Override
     boolean rewrite(Node node) {
         Op op = node.op();
-        boolean heavy = op instanceof NetworkOps.Linear || op instanceof NetworkOps.Pool || op instanceof ReduceOps.Softmax;
+        boolean heavy =
+                op instanceof NetworkOps.Linear || op instanceof NetworkOps.Pool || op instanceof ReduceOps.Softmax;
         if (!heavy || (node.output().dtype() != DType.FLOAT16 && node.output().dtype() != DType.BFLOAT16)) {
             return false;
         }
-        List<Value> wide = replacements(node.inputs()).stream().map(value -> value.cast(DType.FLOAT32)).toList();
+        List<Value> wide = replacements(node.inputs()).stream()
+                .map(value -> value.cast(DType.FLOAT32))
+                .toList();
         replace(node.output(), builder.apply(op, wide).cast(node.output().dtype()));
         return true;
     }

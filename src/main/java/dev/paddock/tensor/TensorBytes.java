@@ -34,7 +34,8 @@ public final class TensorBytes {
         ByteBuffer chunk = chunkFor(tensor);
         int done = 0;
         while (done < tensor.size()) {
-            int count = Math.min(tensor.size() - done, CHUNK_BYTES / tensor.dtype().bytes());
+            int count =
+                    Math.min(tensor.size() - done, CHUNK_BYTES / tensor.dtype().bytes());
             encode(tensor, done, count, chunk.clear());
             out.write(chunk.array(), chunk.arrayOffset(), count * tensor.dtype().bytes());
             done += count;

@@ -171,7 +171,8 @@ class InspectorTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"pow-of-int8, pow, operand 'x' is int8, float32", "gather-float-index, gather, index is float64, int64"})
+    @CsvSource({"pow-of-int8, pow, operand 'x' is int8, float32", "gather-float-index, gather, index is float64, int64"
+    })
     void aWrongElementTypeNamesOperatorOperandAndTypes(String sample, String operator, String found, String allowed) {
         assertRefused(
                 ErrorCode.BAD_OPERAND,

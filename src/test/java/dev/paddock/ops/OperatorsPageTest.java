@@ -18,7 +18,10 @@ class OperatorsPageTest {
     @Test
     void thePageListsEveryOperator() throws IOException {
         String page = Files.readString(PAGE);
-        String expected = page.substring(0, page.indexOf(MARK)) + MARK + section("PIR", Dialect.Format.PIR) + section("ProgramDesc", Dialect.Format.PROGRAM_DESC);
+        String expected = page.substring(0, page.indexOf(MARK))
+                + MARK
+                + section("PIR", Dialect.Format.PIR)
+                + section("ProgramDesc", Dialect.Format.PROGRAM_DESC);
         if (System.getProperty("write") != null) {
             Files.writeString(PAGE, expected);
         }
@@ -26,7 +29,9 @@ class OperatorsPageTest {
     }
 
     private static String section(String title, Dialect.Format format) {
-        List<String> names = Lowerings.names(format).stream().filter(name -> !name.startsWith("builtin.")).toList();
+        List<String> names = Lowerings.names(format).stream()
+                .filter(name -> !name.startsWith("builtin."))
+                .toList();
         StringBuilder text = new StringBuilder("\n## " + title + ": " + names.size() + " operators\n\n");
         int lineStart = text.length();
         for (String name : names) {

@@ -17,10 +17,22 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TensorTest {
     @ParameterizedTest
     @CsvSource({
-        "FLOAT16, 2049, 2048", "FLOAT16, 2051, 2052", "FLOAT16, 65519, 65504", "FLOAT16, 65520, Infinity",
-        "FLOAT16, 0x1p-25, 0", "FLOAT16, 0x1.8p-24, 0x1p-23", "FLOAT16, -0x1.ffep-15, -0x1p-14", "FLOAT16, NaN, NaN",
-        "BFLOAT16, 257, 256", "BFLOAT16, 259, 260", "BFLOAT16, -Infinity, -Infinity",
-        "UINT8, 300, 44", "INT8, 200, -56", "INT16, 40000, -25536", "INT32, -2.9, -2", "BOOL, 0.25, 1"
+        "FLOAT16, 2049, 2048",
+        "FLOAT16, 2051, 2052",
+        "FLOAT16, 65519, 65504",
+        "FLOAT16, 65520, Infinity",
+        "FLOAT16, 0x1p-25, 0",
+        "FLOAT16, 0x1.8p-24, 0x1p-23",
+        "FLOAT16, -0x1.ffep-15, -0x1p-14",
+        "FLOAT16, NaN, NaN",
+        "BFLOAT16, 257, 256",
+        "BFLOAT16, 259, 260",
+        "BFLOAT16, -Infinity, -Infinity",
+        "UINT8, 300, 44",
+        "INT8, 200, -56",
+        "INT16, 40000, -25536",
+        "INT32, -2.9, -2",
+        "BOOL, 0.25, 1"
     })
     void storingConvertsAsACastDoes(DType dtype, String stored, String read) {
         Tensor tensor = Tensor.zeros(dtype);
@@ -38,7 +50,9 @@ class TensorTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"COMPLEX64", "COMPLEX128"}, mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"COMPLEX64", "COMPLEX128"},
+            mode = EnumSource.Mode.EXCLUDE)
     void bytesOfSeveralChunksComeBackTheSame(DType dtype) throws IOException {
         Tensor tensor = Tensor.zeros(dtype, 3, 30_011);
         for (int i = 0; i < tensor.size(); i++) {
@@ -48,14 +62,19 @@ class TensorTest {
         TensorBytes.write(tensor, bytes);
 
         assertThat(bytes.size()).isEqualTo(tensor.size() * dtype.bytes());
-        assertThat(TensorBytes.read(new ByteArrayInputStream(bytes.toByteArray()), dtype, 3, 30_011).toDoubleArray()).isEqualTo(tensor.toDoubleArray());
+        assertThat(TensorBytes.read(new ByteArrayInputStream(bytes.toByteArray()), dtype, 3, 30_011)
+                        .toDoubleArray())
+                .isEqualTo(tensor.toDoubleArray());
     }
 
     @Test
     void bytesAreLittleEndianAndMustAllBeThere() throws IOException {
         byte[] bytes = {1, 2, 0, (byte) 0x80};
-        assertThat(TensorBytes.read(new ByteArrayInputStream(bytes), DType.INT16, 2).toLongArray()).containsExactly(513, -32768);
-        assertThatExceptionOfType(EOFException.class).isThrownBy(() -> TensorBytes.read(new ByteArrayInputStream(bytes), DType.INT16, 3));
+        assertThat(TensorBytes.read(new ByteArrayInputStream(bytes), DType.INT16, 2)
+                        .toLongArray())
+                .containsExactly(513, -32768);
+        assertThatExceptionOfType(EOFException.class)
+                .isThrownBy(() -> TensorBytes.read(new ByteArrayInputStream(bytes), DType.INT16, 3));
     }
 
     @Test

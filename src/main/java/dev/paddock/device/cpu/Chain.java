@@ -20,9 +20,21 @@ final class Chain {
     @SuppressWarnings("ArrayRecordComponent")
     record Instruction(Loop loop, int[] sources, float first, float second, int target) {}
 
-    private static final Set<UnaryFn> UNARY = EnumSet.of(UnaryFn.NEG, UnaryFn.ABS, UnaryFn.RELU, UnaryFn.SQRT, UnaryFn.ROUND_EVEN,
-            UnaryFn.EXP, UnaryFn.SIGMOID, UnaryFn.SILU, UnaryFn.TANH, UnaryFn.ERF, UnaryFn.GELU, UnaryFn.HARDSWISH);
-    private static final Set<BinaryFn> BINARY = EnumSet.of(BinaryFn.ADD, BinaryFn.SUB, BinaryFn.MUL, BinaryFn.DIV, BinaryFn.MAX, BinaryFn.MIN, BinaryFn.GATE);
+    private static final Set<UnaryFn> UNARY = EnumSet.of(
+            UnaryFn.NEG,
+            UnaryFn.ABS,
+            UnaryFn.RELU,
+            UnaryFn.SQRT,
+            UnaryFn.ROUND_EVEN,
+            UnaryFn.EXP,
+            UnaryFn.SIGMOID,
+            UnaryFn.SILU,
+            UnaryFn.TANH,
+            UnaryFn.ERF,
+            UnaryFn.GELU,
+            UnaryFn.HARDSWISH);
+    private static final Set<BinaryFn> BINARY = EnumSet.of(
+            BinaryFn.ADD, BinaryFn.SUB, BinaryFn.MUL, BinaryFn.DIV, BinaryFn.MAX, BinaryFn.MIN, BinaryFn.GATE);
 
     /** The register of the first operand: 1 after a head, else 0. */
     final int firstOperand;
@@ -57,7 +69,8 @@ final class Chain {
     }
 
     static boolean supports(Op op) {
-        return (op instanceof ElementOps.Unary unary && UNARY.contains(unary.fn())) || (op instanceof ElementOps.Binary binary && BINARY.contains(binary.fn()));
+        return (op instanceof ElementOps.Unary unary && UNARY.contains(unary.fn()))
+                || (op instanceof ElementOps.Binary binary && BINARY.contains(binary.fn()));
     }
 
     int registerCount() {
@@ -87,7 +100,9 @@ final class Chain {
         return switch (fn) {
             case MUL -> new Instruction(Loop.AFFINE, source, constant, -0f, target);
             case ADD -> new Instruction(Loop.AFFINE, source, 1, constant, target);
-            case SUB -> new Instruction(Loop.AFFINE, source, scalarSecond ? 1 : -1, scalarSecond ? -constant : constant, target);
+            case SUB ->
+                new Instruction(
+                        Loop.AFFINE, source, scalarSecond ? 1 : -1, scalarSecond ? -constant : constant, target);
             case MAX -> new Instruction(Loop.CLAMP, source, constant, Float.POSITIVE_INFINITY, target);
             default -> new Instruction(Loop.CLAMP, source, Float.NEGATIVE_INFINITY, constant, target);
         };
@@ -95,7 +110,9 @@ final class Chain {
 
     private void append(Instruction next) {
         Instruction last = program.isEmpty() ? null : program.get(program.size() - 1);
-        boolean feeds = last != null && readCounts[last.target()] == 1 && Arrays.stream(next.sources()).anyMatch(source -> source == last.target());
+        boolean feeds = last != null
+                && readCounts[last.target()] == 1
+                && Arrays.stream(next.sources()).anyMatch(source -> source == last.target());
         Instruction merged = last != null && feeds ? merge(last, next) : null;
         if (merged == null) {
             program.add(next);
@@ -109,9 +126,15 @@ final class Chain {
         if (next.loop() == Loop.AFFINE && last.loop() == Loop.AFFINE && next.first() == 1 && last.second() == 0) {
             return new Instruction(Loop.AFFINE, sources, last.first(), last.second() + next.second(), next.target());
         } else if (next.loop() == Loop.AFFINE && last.loop() == Loop.HARDSWISH && Float.isFinite(next.first())) {
-            return new Instruction(Loop.HARDSWISH, sources, last.first() * next.first(), last.second() * next.first() + next.second(), next.target());
+            return new Instruction(
+                    Loop.HARDSWISH,
+                    sources,
+                    last.first() * next.first(),
+                    last.second() * next.first() + next.second(),
+                    next.target());
         } else if (next.loop() == Loop.CLAMP && last.loop() == Loop.CLAMP && next.first() == Float.NEGATIVE_INFINITY) {
-            return new Instruction(Loop.CLAMP, sources, last.first(), Math.min(last.second(), next.second()), next.target());
+            return new Instruction(
+                    Loop.CLAMP, sources, last.first(), Math.min(last.second(), next.second()), next.target());
         } else if (next.loop() == Loop.RELU && last.loop() == Loop.ADD) {
             return new Instruction(Loop.ADD_RELU, sources, 0, 0, next.target());
         } else if (next.loop() == Loop.ADD && last.loop() == Loop.MUL) {

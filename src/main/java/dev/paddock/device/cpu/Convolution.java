@@ -28,22 +28,44 @@ final class Convolution implements Head {
         int taps = Tensor.sizeOf(kernel);
         int groupOut = filter.dim(0) / op.groups();
         int groupIn = filter.dim(1);
-        int joined = IntStream.rangeClosed(1, op.groups()).filter(n -> op.groups() % n == 0 && n * groupOut >= LANES).findFirst().orElse(op.groups());
+        int joined = IntStream.rangeClosed(1, op.groups())
+                .filter(n -> op.groups() % n == 0 && n * groupOut >= LANES)
+                .findFirst()
+                .orElse(op.groups());
         groups = op.groups() / joined;
-        pointwise = taps == 1 && IntStream.range(0, window.rank()).allMatch(axis -> window.stride(axis) == 1 && window.padBefore(axis, 1, 1) == 0 && window.padAfter(axis, 1, 1) == 0);
+        pointwise = taps == 1
+                && IntStream.range(0, window.rank())
+                        .allMatch(axis -> window.stride(axis) == 1
+                                && window.padBefore(axis, 1, 1) == 0
+                                && window.padAfter(axis, 1, 1) == 0);
         int last = window.rank() - 1;
         joinedTaps = Patches.joinedTaps(kernel[last], window.dilation(last), groups, joined * groupIn);
-        Panels panels = new Panels(Tensor.sizeOf(taps, joined, groupIn), joined * groupOut, pointwise ? 1 : joinedTaps * joined * groupIn);
+        Panels panels = new Panels(
+                Tensor.sizeOf(taps, joined, groupIn), joined * groupOut, pointwise ? 1 : joinedTaps * joined * groupIn);
         float[] packed = new float[Tensor.sizeOf(groups, panels.size())];
         boolean inOrder = taps == 1 && joined == 1;
         // One group's weights, as [output channel, tap, input channel].
         float[] matrix = inOrder ? filter.floats() : new float[panels.depth * panels.width];
         for (int group = 0; group < groups; group++) {
             for (int n = 0; !inOrder && n < panels.width; n++) {
-                Rows.transpose(filter.floats(), (group * panels.width + n) * groupIn * taps, taps, 1,
-                        matrix, n * panels.depth + n / groupOut * groupIn, joined * groupIn, groupIn, taps);
+                Rows.transpose(
+                        filter.floats(),
+                        (group * panels.width + n) * groupIn * taps,
+                        taps,
+                        1,
+                        matrix,
+                        n * panels.depth + n / groupOut * groupIn,
+                        joined * groupIn,
+                        groupIn,
+                        taps);
             }
-            panels.packAll(matrix, inOrder ? group * panels.width * panels.depth : 0, 1, panels.depth, packed, group * panels.size());
+            panels.packAll(
+                    matrix,
+                    inOrder ? group * panels.width * panels.depth : 0,
+                    1,
+                    panels.depth,
+                    packed,
+                    group * panels.size());
         }
         gemm = new Gemm(panels, groups, packed, bias);
     }
@@ -56,7 +78,12 @@ final class Convolution implements Head {
             gemm.run(call.host(), x.floats(), x.dim(-1), pixels, out.floats(), epilogue);
         } else {
             Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> kernel[axis]);
-            gemm.run(call.host(), new Patches(x.floats(), axes, x.dim(-1), groups, joinedTaps), pixels, out.floats(), epilogue);
+            gemm.run(
+                    call.host(),
+                    new Patches(x.floats(), axes, x.dim(-1), groups, joinedTaps),
+                    pixels,
+                    out.floats(),
+                    epilogue);
         }
     }
 }

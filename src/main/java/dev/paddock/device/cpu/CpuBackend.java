@@ -51,7 +51,9 @@ public final class CpuBackend implements Backend {
 
     @Override
     public Graph optimize(Graph graph, BiConsumer<String, Graph> afterPass) {
-        return mode == Mode.REFERENCE ? graph : Passes.optimize(graph, Chain::supports, VectorKernels::isHead, afterPass);
+        return mode == Mode.REFERENCE
+                ? graph
+                : Passes.optimize(graph, Chain::supports, VectorKernels::isHead, afterPass);
     }
 
     Plan plan(Graph graph) {

@@ -34,18 +34,31 @@ final class Depthwise implements Head {
         vectors = Simd.ceilDiv(channels, LANES);
         stencil = Arrays.stream(Stencil.values())
                 .filter(choice -> choice.taps == width && choice.stride == window.stride(1) && window.dilation(1) == 1)
-                .findFirst().orElse(Stencil.ANY);
+                .findFirst()
+                .orElse(Stencil.ANY);
         int taps = height * width;
         weights = new float[Tensor.sizeOf(vectors, taps + 1, LANES)];
         for (int v = 0; v < vectors; v++) {
             int lanes = Math.min(LANES, channels);
-            Rows.transpose(filter.floats(), firstChannel(v) * taps, taps, 1, weights, v * (taps + 1) * LANES, LANES, lanes, taps);
+            Rows.transpose(
+                    filter.floats(),
+                    firstChannel(v) * taps,
+                    taps,
+                    1,
+                    weights,
+                    v * (taps + 1) * LANES,
+                    LANES,
+                    lanes,
+                    taps);
             System.arraycopy(bias, firstChannel(v), weights, (v * (taps + 1) + taps) * LANES, lanes);
         }
     }
 
     static boolean suits(NetworkOps.Conv op, Type filter) {
-        return filter.dim(1).is(1) && filter.dim(0).is(op.groups()) && op.groups() > 1 && op.window().rank() == 2;
+        return filter.dim(1).is(1)
+                && filter.dim(0).is(op.groups())
+                && op.groups() > 1
+                && op.window().rank() == 2;
     }
 
     /** The last vector overlaps the one before it. */
@@ -58,7 +71,10 @@ final class Depthwise implements Head {
         Tensor x = call.input(0);
         Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> axis == 0 ? height : width);
         long rowCost = (long) axes[2].out() * vectors * (height * width + 16);
-        call.parallel(out.dim(0) * out.dim(1), rowCost, (from, to) -> rows(x.floats(), axes[1], axes[2], from, to, out.floats(), epilogue));
+        call.parallel(
+                out.dim(0) * out.dim(1),
+                rowCost,
+                (from, to) -> rows(x.floats(), axes[1], axes[2], from, to, out.floats(), epilogue));
     }
 
     private void rows(float[] image, Sliding down, Sliding across, int from, int to, float[] out, Epilogue epilogue) {
@@ -104,7 +120,15 @@ final class Depthwise implements Head {
         }
     }
 
-    private void load(Scratch scratch, float[] image, int row, Sliding across, int columns, float[] ring, int slot, boolean fresh) {
+    private void load(
+            Scratch scratch,
+            float[] image,
+            int row,
+            Sliding across,
+            int columns,
+            float[] ring,
+            int slot,
+            boolean fresh) {
         int left = Math.min(Math.max(across.pad(), 0), columns);
         int skipped = Math.max(-across.pad(), 0);
         int count = Math.max(0, Math.min(across.in() - skipped, columns - left));
@@ -126,13 +150,33 @@ final class Depthwise implements Head {
     }
 
     /** Fewer channels than a vector spill into the next pixel, which is written after them. */
-    private void convolve(float[] ring, int columns, int[] offsets, int from, int to, int stride, int outputs, float[] target, int at) {
+    private void convolve(
+            float[] ring,
+            int columns,
+            int[] offsets,
+            int from,
+            int to,
+            int stride,
+            int outputs,
+            float[] target,
+            int at) {
         int block = (height * width + 1) * LANES;
         for (int column = 0; column < outputs; column += Stencil.PIXELS) {
             int x = Math.min(column, outputs - Stencil.PIXELS);
             for (int v = 0; v < vectors; v++) {
-                stencil.run(ring, (v * columns + x * stride) * LANES, offsets, from, to, stride, weights, v * block,
-                        (v + 1) * block - LANES, target, at + x * channels + firstChannel(v), channels);
+                stencil.run(
+                        ring,
+                        (v * columns + x * stride) * LANES,
+                        offsets,
+                        from,
+                        to,
+                        stride,
+                        weights,
+                        v * block,
+                        (v + 1) * block - LANES,
+                        target,
+                        at + x * channels + firstChannel(v),
+                        channels);
             }
         }
     }

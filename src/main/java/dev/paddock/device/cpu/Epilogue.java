@@ -91,7 +91,12 @@ final class Epilogue {
             locate(program, registers, head, headAt + whole, at + whole, count - whole);
             for (int register = 0; register < program.firstResult; register++) {
                 if (registers.arrays[register] != registers.buffers[register]) {
-                    System.arraycopy(registers.arrays[register], registers.offsets[register], registers.buffers[register], 2 * BLOCK, count - whole);
+                    System.arraycopy(
+                            registers.arrays[register],
+                            registers.offsets[register],
+                            registers.buffers[register],
+                            2 * BLOCK,
+                            count - whole);
                     registers.point(register, registers.buffers[register], 2 * BLOCK);
                 }
             }
@@ -149,7 +154,19 @@ final class Epilogue {
             int z = sources[sources.length - 1];
             boolean last = i == program.instructions.length - 1;
             float[] result = last ? target : registers.buffers[step.target()];
-            step.loop().run(arrays[x], offsets[x], arrays[y], offsets[y], arrays[z], offsets[z], step.first(), step.second(), result, last ? at : 0, count);
+            step.loop()
+                    .run(
+                            arrays[x],
+                            offsets[x],
+                            arrays[y],
+                            offsets[y],
+                            arrays[z],
+                            offsets[z],
+                            step.first(),
+                            step.second(),
+                            result,
+                            last ? at : 0,
+                            count);
             if (!last) {
                 registers.point(step.target(), result, 0);
             }

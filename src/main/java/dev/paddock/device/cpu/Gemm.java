@@ -42,7 +42,9 @@ final class Gemm {
 
     /** A node's bias, or zeros, with room to read a vector anywhere. */
     static float[] bias(Node node, int inputs, int channels) {
-        return inputs > 2 ? Arrays.copyOf(node.input(2).constant().floats(), channels + LANES) : new float[channels + LANES];
+        return inputs > 2
+                ? Arrays.copyOf(node.input(2).constant().floats(), channels + LANES)
+                : new float[channels + LANES];
     }
 
     /** Vector operations for a product, in the scheduler's unit of scalar ones. */
@@ -62,7 +64,10 @@ final class Gemm {
             return;
         }
         float[] shared = (float[]) host.take(float.class, Tensor.sizeOf(rows, stride));
-        host.parallel(rows, stride / 8, (from, to) -> source.gather(0, from, to - from, 0, panels.depth, shared, from * stride));
+        host.parallel(
+                rows,
+                stride / 8,
+                (from, to) -> source.gather(0, from, to - from, 0, panels.depth, shared, from * stride));
         run(host, shared, stride, null, rows, out, epilogue);
     }
 
@@ -74,34 +79,61 @@ final class Gemm {
      * Small weights meet small blocks of rows, whose output stays in the first cache. Large weights come from memory, so
      * they meet as many rows as the second cache holds, and threads divide the panels between them.
      */
-    private void run(Host host, float[] a, int stride, @Nullable Source source, int rows, float[] out, Epilogue epilogue) {
+    private void run(
+            Host host, float[] a, int stride, @Nullable Source source, int rows, float[] out, Epilogue epilogue) {
         int width = panels.width * groups;
-        int fitting = isCached() ? SMALL_BLOCK / Math.max(width, source == null ? 1 : panels.depth) : LARGE_BLOCK / panels.slice;
+        int fitting = isCached()
+                ? SMALL_BLOCK / Math.max(width, source == null ? 1 : panels.depth)
+                : LARGE_BLOCK / panels.slice;
         int most = Math.max(isCached() ? 1 : 4, Math.min(fitting / Panels.ROW_UNIT, 12)) * Panels.ROW_UNIT;
         // An even number of blocks keeps two threads busy to the end.
         int blocks = rows <= most ? 1 : Simd.ceilDiv(rows, 2 * most) * 2;
         int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), Panels.ROW_UNIT) * Panels.ROW_UNIT;
         boolean split = groups == 1 && source == null && (!isCached() || blocks < 4);
         int parts = split ? panels.count : 1;
-        host.parallel(Simd.ceilDiv(rows, height) * parts, cost(Math.min(rows, height) + 2, panels.depth, width) / parts, (from, to) -> {
-            Scratch scratch = Scratch.get();
-            int task = from;
-            while (task < to) {
-                int row = task / parts * height;
-                int first = task % parts;
-                int end = Math.min(parts, first + to - task);
-                block(scratch, a, stride, source, row, Math.min(height, rows - row), first, split ? end : panels.count, out, epilogue);
-                task += end - first;
-            }
-        });
+        host.parallel(
+                Simd.ceilDiv(rows, height) * parts,
+                cost(Math.min(rows, height) + 2, panels.depth, width) / parts,
+                (from, to) -> {
+                    Scratch scratch = Scratch.get();
+                    int task = from;
+                    while (task < to) {
+                        int row = task / parts * height;
+                        int first = task % parts;
+                        int end = Math.min(parts, first + to - task);
+                        block(
+                                scratch,
+                                a,
+                                stride,
+                                source,
+                                row,
+                                Math.min(height, rows - row),
+                                first,
+                                split ? end : panels.count,
+                                out,
+                                epilogue);
+                        task += end - first;
+                    }
+                });
     }
 
-    private void block(Scratch scratch, float[] a, int stride, @Nullable Source source, int row, int rows, int firstPanel, int endPanel, float[] out, Epilogue epilogue) {
+    private void block(
+            Scratch scratch,
+            float[] a,
+            int stride,
+            @Nullable Source source,
+            int row,
+            int rows,
+            int firstPanel,
+            int endPanel,
+            float[] out,
+            Epilogue epilogue) {
         int width = panels.width * groups;
         boolean narrow = width < LANES;
         float[] c = narrow ? scratch.floats(Scratch.Use.OUTPUT, (long) rows * width) : out;
         int cAt = narrow ? 0 : row * width;
-        float[] left = source == null ? a : scratch.floats(Scratch.Use.INPUT, (long) rows * (panels.slice + source.slack()));
+        float[] left =
+                source == null ? a : scratch.floats(Scratch.Use.INPUT, (long) rows * (panels.slice + source.slack()));
         for (int group = 0; group < groups; group++) {
             int column = group * panels.width;
             for (int k = 0; k < panels.depth; k += panels.slice) {
@@ -112,7 +144,20 @@ final class Gemm {
                 int leftAt = source == null ? row * stride + group * panels.depth + k : 0;
                 int leftStride = source == null ? stride : length + source.slack();
                 for (int panel = firstPanel; panel < endPanel; panel++) {
-                    panels.multiplySlice(panel, k, left, leftAt, leftStride, rows, packed, group * panels.size(), bias, column, c, cAt + column, width);
+                    panels.multiplySlice(
+                            panel,
+                            k,
+                            left,
+                            leftAt,
+                            leftStride,
+                            rows,
+                            packed,
+                            group * panels.size(),
+                            bias,
+                            column,
+                            c,
+                            cAt + column,
+                            width);
                 }
             }
         }

@@ -104,14 +104,39 @@ final class Panels {
      * Computes one panel's columns of c = bias + a · b. Each sum has one order, however the work is divided. A
      * width below one vector writes past each row, so it needs a {@code c} with room.
      */
-    void multiply(int panel, float[] a, int aAt, int aStride, int rows, float[] b, int bAt, float[] bias, int biasAt, float[] c, int cAt, int cStride) {
+    void multiply(
+            int panel,
+            float[] a,
+            int aAt,
+            int aStride,
+            int rows,
+            float[] b,
+            int bAt,
+            float[] bias,
+            int biasAt,
+            float[] c,
+            int cAt,
+            int cStride) {
         for (int k = 0; k < depth; k += slice) {
             multiplySlice(panel, k, a, aAt + k, aStride, rows, b, bAt, bias, biasAt, c, cAt, cStride);
         }
     }
 
     /** The part of {@link #multiply} for the slice of the depth from {@code k} on, which is where {@code aAt} points. */
-    void multiplySlice(int panel, int k, float[] a, int aAt, int aStride, int rows, float[] b, int bAt, float[] bias, int biasAt, float[] c, int cAt, int cStride) {
+    void multiplySlice(
+            int panel,
+            int k,
+            float[] a,
+            int aAt,
+            int aStride,
+            int rows,
+            float[] b,
+            int bAt,
+            float[] bias,
+            int biasAt,
+            float[] c,
+            int cAt,
+            int cStride) {
         int left = firstColumn(panel);
         int columns = firstColumn(panel + 1) - left;
         int weights = bAt + left * depth + k * Simd.roundUp(columns);
@@ -127,14 +152,40 @@ final class Panels {
         }
     }
 
-    private static void runTiles(float[] a, int aAt, int aStride, int rows, float[] b, int bAt, int depth, float[] bias, int biasAt, float[] c, int cAt, int cStride, int columns) {
+    private static void runTiles(
+            float[] a,
+            int aAt,
+            int aStride,
+            int rows,
+            float[] b,
+            int bAt,
+            int depth,
+            float[] bias,
+            int biasAt,
+            float[] c,
+            int cAt,
+            int cStride,
+            int columns) {
         int vectors = Simd.roundUp(columns) / LANES;
         int last = Math.max(0, columns - LANES);
         int row = 0;
         while (row < rows) {
             Tile tile = tile(vectors, rows - row);
             int height = Math.min(tile.rows, rows - row);
-            tile.run(a, aAt + row * aStride, aStride, height, b, bAt, depth, bias, biasAt, c, cAt + row * cStride, cStride, last);
+            tile.run(
+                    a,
+                    aAt + row * aStride,
+                    aStride,
+                    height,
+                    b,
+                    bAt,
+                    depth,
+                    bias,
+                    biasAt,
+                    c,
+                    cAt + row * cStride,
+                    cStride,
+                    last);
             row += height;
         }
     }

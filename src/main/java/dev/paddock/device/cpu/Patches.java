@@ -55,7 +55,14 @@ final class Patches implements Gemm.Source {
                 int layer = layers.source(line / rows.out() % layers.out(), tap / columns.taps() / rows.taps());
                 int base = ((firstLayer + layer) * rows.in() + row) * columns.in() * channels + group * groupChannels;
                 int position = column * columns.stride() - columns.pad() + tap % columns.taps() * columns.dilation();
-                copyRuns(layer >= 0 && row >= 0 ? columns.in() : 0, base, position, pixels, target, at + done * stride + offset, stride);
+                copyRuns(
+                        layer >= 0 && row >= 0 ? columns.in() : 0,
+                        base,
+                        position,
+                        pixels,
+                        target,
+                        at + done * stride + offset,
+                        stride);
             }
             done += pixels;
         }
@@ -74,14 +81,26 @@ final class Patches implements Gemm.Source {
             int inside = Math.min(position + joined, available) - from;
             Arrays.fill(target, at + i * stride, at + i * stride + run, 0);
             if (inside > 0) {
-                System.arraycopy(image, base + from * channels, target, at + i * stride + (from - position) * groupChannels, inside * groupChannels);
+                System.arraycopy(
+                        image,
+                        base + from * channels,
+                        target,
+                        at + i * stride + (from - position) * groupChannels,
+                        inside * groupChannels);
             }
         }
         int source = base + (firstPosition + first * step) * channels;
         if (run <= 4 * LANES && source + (end - first - 1L) * step * channels + LANES <= image.length) {
             for (int done = 0; done < run; done += LANES) {
                 int offset = Math.max(0, Math.min(done, run - LANES));
-                Rows.copy(image, source + offset, step * channels, target, at + first * stride + offset, stride, end - first);
+                Rows.copy(
+                        image,
+                        source + offset,
+                        step * channels,
+                        target,
+                        at + first * stride + offset,
+                        stride,
+                        end - first);
             }
         } else {
             for (int i = first; i < end; i++) {

@@ -11,7 +11,14 @@ import org.jspecify.annotations.Nullable;
 final class Plan {
     /** {@code lastReads} are the input slots that no later step reads, and {@code unread} the outputs that none does. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Step(Action action, List<Origin> origins, String label, int[] inputs, int[] outputs, int[] lastReads, int[] unread) {
+    record Step(
+            Action action,
+            List<Origin> origins,
+            String label,
+            int[] inputs,
+            int[] outputs,
+            int[] lastReads,
+            int[] unread) {
         Origin origin() {
             return origins.get(0);
         }

@@ -33,10 +33,14 @@ final class Planner {
     }
 
     Plan plan(Graph graph) {
-        List<Node> nodes = graph.nodes().stream().filter(node -> !(node.op() instanceof Constant)).toList();
+        List<Node> nodes = graph.nodes().stream()
+                .filter(node -> !(node.op() instanceof Constant))
+                .toList();
         List<Choice> choices = nodes.stream().map(this::choose).toList();
         Map<Value, Integer> slots = new HashMap<>();
-        Function<List<Value>, int[]> number = values -> values.stream().mapToInt(value -> slots.computeIfAbsent(value, key -> slots.size())).toArray();
+        Function<List<Value>, int[]> number = values -> values.stream()
+                .mapToInt(value -> slots.computeIfAbsent(value, key -> slots.size()))
+                .toArray();
         graph.inputs().forEach(input -> slots.put(input, slots.size()));
         int[] outputs = number.apply(graph.outputs());
         Set<Value> readLater = new HashSet<>(graph.outputs());
@@ -44,11 +48,21 @@ final class Planner {
         for (int i = nodes.size() - 1; i >= 0; i--) {
             Node node = nodes.get(i);
             List<Value> inputs = choices.get(i).inputs();
-            List<Value> unread = node.outputs().stream().filter(value -> !readLater.contains(value)).toList();
-            List<Value> lastReads = inputs.stream().filter(value -> !value.isConstant() && !readLater.contains(value)).toList();
+            List<Value> unread = node.outputs().stream()
+                    .filter(value -> !readLater.contains(value))
+                    .toList();
+            List<Value> lastReads = inputs.stream()
+                    .filter(value -> !value.isConstant() && !readLater.contains(value))
+                    .toList();
             readLater.addAll(inputs);
-            steps.add(new Plan.Step(choices.get(i).action(), Passes.origins(node), node.op().toString(), number.apply(inputs),
-                    number.apply(node.outputs()), number.apply(lastReads), number.apply(unread)));
+            steps.add(new Plan.Step(
+                    choices.get(i).action(),
+                    Passes.origins(node),
+                    node.op().toString(),
+                    number.apply(inputs),
+                    number.apply(node.outputs()),
+                    number.apply(lastReads),
+                    number.apply(unread)));
         }
         Collections.reverse(steps);
         Object[] constants = new Object[slots.size()];
@@ -57,13 +71,22 @@ final class Planner {
                 constants[slot] = loaded.computeIfAbsent(constant, Constant::tensor);
             }
         });
-        return new Plan(constants, steps, number.apply(graph.inputs().stream().filter(input -> !readLater.contains(input)).toList()), outputs);
+        return new Plan(
+                constants,
+                steps,
+                number.apply(graph.inputs().stream()
+                        .filter(input -> !readLater.contains(input))
+                        .toList()),
+                outputs);
     }
 
     private Choice choose(Node node) {
         Op op = node.op();
         if (op instanceof ControlOps.If branch) {
-            return new Choice(ControlActions.branch(plan(branch.ifTrue()), branch.ifTrue().inputs().size(), plan(branch.ifFalse())), node.inputs());
+            return new Choice(
+                    ControlActions.branch(
+                            plan(branch.ifTrue()), branch.ifTrue().inputs().size(), plan(branch.ifFalse())),
+                    node.inputs());
         } else if (op instanceof ControlOps.While loop) {
             return new Choice(ControlActions.loop(plan(loop.body()), loop.carried()), node.inputs());
         } else if (op instanceof ControlOps.Absent) {
@@ -76,7 +99,11 @@ final class Planner {
             return new Choice(ControlActions.deferred(deferred.specializer(), backend::plan), node.inputs());
         }
         Prepared prepared = backend.prepare(node);
-        List<Value> passed = IntStream.range(0, node.inputs().size()).filter(i -> !prepared.heldInputs().contains(i)).mapToObj(node::input).toList();
-        return new Choice(new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel()), passed);
+        List<Value> passed = IntStream.range(0, node.inputs().size())
+                .filter(i -> !prepared.heldInputs().contains(i))
+                .mapToObj(node::input)
+                .toList();
+        return new Choice(
+                new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel()), passed);
     }
 }

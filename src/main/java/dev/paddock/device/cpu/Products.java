@@ -27,20 +27,32 @@ final class Products {
     private Products() {}
 
     private static Cache<Op, float[]> whileInUse() {
-        return Caffeine.newBuilder().weakKeys().weakValues().executor(Runnable::run).build();
+        return Caffeine.newBuilder()
+                .weakKeys()
+                .weakValues()
+                .executor(Runnable::run)
+                .build();
     }
 
     /** Times one constant matrix, which is packed once. All the rows of the batch are one product. */
     static Head byConstant(NetworkOps.MatMul op, Node node, int inputs) {
         Value b = node.input(1);
         Panels panels = new Panels(b.dim(op.transposeB() ? 1 : 0), b.dim(op.transposeB() ? 0 : 1));
-        float[] packed = (op.transposeB() ? PACKED_TRANSPOSED : PACKED).get(Objects.requireNonNull(b.op()), constant -> {
-            float[] target = new float[panels.size()];
-            panels.packAll(b.constant().floats(), 0, op.transposeB() ? 1 : panels.width, op.transposeB() ? panels.depth : 1, target, 0);
-            return target;
-        });
+        float[] packed = (op.transposeB() ? PACKED_TRANSPOSED : PACKED)
+                .get(Objects.requireNonNull(b.op()), constant -> {
+                    float[] target = new float[panels.size()];
+                    panels.packAll(
+                            b.constant().floats(),
+                            0,
+                            op.transposeB() ? 1 : panels.width,
+                            op.transposeB() ? panels.depth : 1,
+                            target,
+                            0);
+                    return target;
+                });
         Gemm gemm = new Gemm(panels, 1, packed, Gemm.bias(node, inputs, panels.width));
-        return (call, out, epilogue) -> gemm.run(call.host(), left(op, call).floats(), panels.depth, out.size() / panels.width, out.floats(), epilogue);
+        return (call, out, epilogue) -> gemm.run(
+                call.host(), left(op, call).floats(), panels.depth, out.size() / panels.width, out.floats(), epilogue);
     }
 
     private static Panels panels(NetworkOps.MatMul op, Tensor b) {
@@ -73,40 +85,65 @@ final class Products {
             int depthStride = op.transposeB() ? 1 : panels.width;
             int widthStride = op.transposeB() ? panels.depth : 1;
             boolean ahead = size > LARGEST_PACKED_BY_THREAD;
-            float[] shared = ahead ? call.blank(DType.FLOAT32, b.size() / matrix, size).floats() : Simd.NONE;
+            float[] shared =
+                    ahead ? call.blank(DType.FLOAT32, b.size() / matrix, size).floats() : Simd.NONE;
             if (ahead) {
                 call.parallel(b.size() / matrix * panels.count, size / panels.count / 2, (from, to) -> {
                     for (int task = from; task < to; task++) {
                         int index = task / panels.count;
-                        panels.pack(task % panels.count, b.floats(), index * matrix, depthStride, widthStride, shared, index * size);
+                        panels.pack(
+                                task % panels.count,
+                                b.floats(),
+                                index * matrix,
+                                depthStride,
+                                widthStride,
+                                shared,
+                                index * size);
                     }
                 });
             }
             int height = out.dim(-2);
             int blocks = Simd.ceilDiv(height, BLOCK_ROWS);
-            call.parallel(out.size(0, out.rank() - 2) * blocks, Gemm.cost(Math.min(height, BLOCK_ROWS) + 8, panels.depth, panels.width), (from, to) -> {
-                Scratch scratch = Scratch.get();
-                float[] packed = ahead ? shared : scratch.floats(Scratch.Use.INPUT, size);
-                float[] zeros = scratch.floats(Scratch.Use.ZEROS, panels.width);
-                int held = -1;
-                for (int task = from; task < to; task++) {
-                    int right = MatrixBatch.offset(b, out, task / blocks);
-                    if (!ahead && right != held) {
-                        panels.packAll(b.floats(), right, depthStride, widthStride, packed, 0);
-                        held = right;
-                    }
-                    int row = task % blocks * BLOCK_ROWS;
-                    int rows = Math.min(BLOCK_ROWS, height - row);
-                    int at = (task / blocks * height + row) * panels.width;
-                    boolean narrow = panels.width < LANES;
-                    float[] c = narrow ? scratch.floats(Scratch.Use.OUTPUT, (long) rows * panels.width) : out.floats();
-                    int leftAt = MatrixBatch.offset(a, out, task / blocks) + row * panels.depth;
-                    for (int panel = 0; panel < panels.count; panel++) {
-                        panels.multiply(panel, a.floats(), leftAt, panels.depth, rows, packed, ahead && matrix > 0 ? right / matrix * size : 0, zeros, 0, c, narrow ? 0 : at, panels.width);
-                    }
-                    epilogue.finish(scratch, c, narrow ? 0 : at, out.floats(), at, rows * panels.width);
-                }
-            });
+            call.parallel(
+                    out.size(0, out.rank() - 2) * blocks,
+                    Gemm.cost(Math.min(height, BLOCK_ROWS) + 8, panels.depth, panels.width),
+                    (from, to) -> {
+                        Scratch scratch = Scratch.get();
+                        float[] packed = ahead ? shared : scratch.floats(Scratch.Use.INPUT, size);
+                        float[] zeros = scratch.floats(Scratch.Use.ZEROS, panels.width);
+                        int held = -1;
+                        for (int task = from; task < to; task++) {
+                            int right = MatrixBatch.offset(b, out, task / blocks);
+                            if (!ahead && right != held) {
+                                panels.packAll(b.floats(), right, depthStride, widthStride, packed, 0);
+                                held = right;
+                            }
+                            int row = task % blocks * BLOCK_ROWS;
+                            int rows = Math.min(BLOCK_ROWS, height - row);
+                            int at = (task / blocks * height + row) * panels.width;
+                            boolean narrow = panels.width < LANES;
+                            float[] c = narrow
+                                    ? scratch.floats(Scratch.Use.OUTPUT, (long) rows * panels.width)
+                                    : out.floats();
+                            int leftAt = MatrixBatch.offset(a, out, task / blocks) + row * panels.depth;
+                            for (int panel = 0; panel < panels.count; panel++) {
+                                panels.multiply(
+                                        panel,
+                                        a.floats(),
+                                        leftAt,
+                                        panels.depth,
+                                        rows,
+                                        packed,
+                                        ahead && matrix > 0 ? right / matrix * size : 0,
+                                        zeros,
+                                        0,
+                                        c,
+                                        narrow ? 0 : at,
+                                        panels.width);
+                            }
+                            epilogue.finish(scratch, c, narrow ? 0 : at, out.floats(), at, rows * panels.width);
+                        }
+                    });
         };
     }
 }

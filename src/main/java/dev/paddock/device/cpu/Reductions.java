@@ -61,7 +61,8 @@ final class Reductions {
     static boolean suits(ReduceOps.Reduce op) {
         List<Integer> axes = op.axes();
         return EnumSet.of(Reduction.SUM, Reduction.MEAN, Reduction.MAX).contains(op.reduction())
-                && !axes.isEmpty() && axes.get(axes.size() - 1) - axes.get(0) == axes.size() - 1;
+                && !axes.isEmpty()
+                && axes.get(axes.size() - 1) - axes.get(0) == axes.size() - 1;
     }
 
     /** Over neighbouring axes. */
@@ -80,7 +81,8 @@ final class Reductions {
                 // Narrow rows are folded as fewer, wider ones, as long as that divides them evenly.
                 int joined = inner < Simd.LANES && count % Simd.LANES == 0 && count > Simd.LANES ? Simd.LANES : 1;
                 int parts = Simd.ceilDiv(count / joined, FAN_IN);
-                float[] folded = call.blank(DType.FLOAT32, outer, parts, joined * inner).floats();
+                float[] folded =
+                        call.blank(DType.FLOAT32, outer, parts, joined * inner).floats();
                 fold(call, max, values, outer, count / joined, joined * inner, folded);
                 values = folded;
                 count = parts * joined;
@@ -98,7 +100,15 @@ final class Reductions {
         call.parallel(outer * parts, (long) Math.min(count, FAN_IN) * (inner / 8 + 2), (from, to) -> {
             for (int task = from; task < to; task++) {
                 int row = task % parts * FAN_IN;
-                Rows.fold(max, values, (task / parts * count + row) * inner, inner, Math.min(FAN_IN, count - row), folded, task * inner, inner);
+                Rows.fold(
+                        max,
+                        values,
+                        (task / parts * count + row) * inner,
+                        inner,
+                        Math.min(FAN_IN, count - row),
+                        folded,
+                        task * inner,
+                        inner);
             }
         });
     }

@@ -33,18 +33,35 @@ final class Resampling {
                     int row = index % down.out();
                     int rows = down.end(row) - down.start(row);
                     if (rows > 0) {
-                        Rows.fold(max, x.floats(), (index / down.out() * down.in() + down.start(row)) * inLength, inLength, rows, merged, 0, inLength);
+                        Rows.fold(
+                                max,
+                                x.floats(),
+                                (index / down.out() * down.in() + down.start(row)) * inLength,
+                                inLength,
+                                rows,
+                                merged,
+                                0,
+                                inLength);
                     }
                     for (int column = 0; column < across.out(); column++) {
                         int columns = across.end(column) - across.start(column);
                         int at = column * channels;
                         if (rows > 0 && columns > 0) {
-                            Rows.fold(max, merged, across.start(column) * channels, channels, columns, line, at, padded);
+                            Rows.fold(
+                                    max, merged, across.start(column) * channels, channels, columns, line, at, padded);
                         } else {
                             Arrays.fill(line, at, at + channels, max ? Float.NEGATIVE_INFINITY : 0);
                         }
                         if (!max) {
-                            Simd.map(Loop.AFFINE, line, at, 1 / ((float) down.divisor(row) * across.divisor(column)), -0f, line, at, padded);
+                            Simd.map(
+                                    Loop.AFFINE,
+                                    line,
+                                    at,
+                                    1 / ((float) down.divisor(row) * across.divisor(column)),
+                                    -0f,
+                                    line,
+                                    at,
+                                    padded);
                         }
                     }
                     epilogue.finish(scratch, line, 0, out.floats(), index * length, length);
@@ -62,7 +79,8 @@ final class Resampling {
                 return;
             }
             Taps down = new Taps(op, x.dim(1), out.dim(1), (float) call.input(2).getDouble(0));
-            Taps across = new Taps(op, x.dim(2), out.dim(2), (float) call.input(2).getDouble(1));
+            Taps across =
+                    new Taps(op, x.dim(2), out.dim(2), (float) call.input(2).getDouble(1));
             int length = out.size(2, 4);
             int padded = Simd.roundUp(length) + LANES;
             call.parallel(out.size(0, 2), length / 4 + 8L * out.dim(2), (from, to) -> {
@@ -83,8 +101,18 @@ final class Resampling {
                     }
                     int at = (down.position(row, 0) & 1) * padded;
                     if (down.count() == 2) {
-                        Loop.BLEND.run(lines, at, lines, (down.position(row, 1) & 1) * padded, Simd.NONE, 0,
-                                down.weight(row, 0), down.weight(row, 1), lines, 2 * padded, padded - LANES);
+                        Loop.BLEND.run(
+                                lines,
+                                at,
+                                lines,
+                                (down.position(row, 1) & 1) * padded,
+                                Simd.NONE,
+                                0,
+                                down.weight(row, 0),
+                                down.weight(row, 1),
+                                lines,
+                                2 * padded,
+                                padded - LANES);
                         at = 2 * padded;
                     }
                     epilogue.finish(scratch, lines, at, out.floats(), index * length, length);
@@ -104,8 +132,18 @@ final class Resampling {
             if (across.count() == 1) {
                 Rows.copy(source, left, LANES, target, at + column * channels, LANES, padded / LANES);
             } else {
-                Loop.BLEND.run(source, left, source, across.position(column, 1) * channels, Simd.NONE, 0,
-                        across.weight(column, 0), across.weight(column, 1), target, at + column * channels, padded);
+                Loop.BLEND.run(
+                        source,
+                        left,
+                        source,
+                        across.position(column, 1) * channels,
+                        Simd.NONE,
+                        0,
+                        across.weight(column, 0),
+                        across.weight(column, 1),
+                        target,
+                        at + column * channels,
+                        padded);
             }
         }
     }

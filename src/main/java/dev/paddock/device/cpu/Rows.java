@@ -12,7 +12,16 @@ final class Rows {
     }
 
     /** Sets target[k * targetStride + n] to source[n * widthStride + k * depthStride]. */
-    static void transpose(float[] source, int at, int widthStride, int depthStride, float[] target, int targetAt, int targetStride, int width, int depth) {
+    static void transpose(
+            float[] source,
+            int at,
+            int widthStride,
+            int depthStride,
+            float[] target,
+            int targetAt,
+            int targetStride,
+            int width,
+            int depth) {
         for (int top = 0; top < depth; top += 32) {
             int bottom = Math.min(depth, top + 32);
             for (int n = 0; n < width; n++) {
@@ -33,12 +42,15 @@ final class Rows {
     }
 
     /** Adds up {@code count} rows of {@code width}, in order, or takes their largest elements. */
-    static void fold(boolean max, float[] source, int at, int stride, int count, float[] target, int targetAt, int width) {
+    static void fold(
+            boolean max, float[] source, int at, int stride, int count, float[] target, int targetAt, int width) {
         if (width < LANES) {
             for (int column = 0; column < width; column++) {
                 float total = source[at + column];
                 for (int i = 1; i < count; i++) {
-                    total = max ? Math.max(total, source[at + column + i * stride]) : total + source[at + column + i * stride];
+                    total = max
+                            ? Math.max(total, source[at + column + i * stride])
+                            : total + source[at + column + i * stride];
                 }
                 target[targetAt + column] = total;
             }

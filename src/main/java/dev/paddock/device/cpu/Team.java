@@ -62,7 +62,8 @@ final class Team implements AutoCloseable {
             return;
         }
         long wanted = Math.min(PIECES_PER_THREAD, cost / lanes / SMALLEST_SHARED_JOB) + cost / lanes / LARGEST_PIECE;
-        Job job = new Job(count, lanes, (int) Math.max(1, Math.min(wanted, (count + lanes - 1L) / lanes)), body, deadline);
+        Job job = new Job(
+                count, lanes, (int) Math.max(1, Math.min(wanted, (count + lanes - 1L) / lanes)), body, deadline);
         int place = 0;
         while (place < threads && !board.compareAndSet(place, null, job)) {
             place++;

@@ -33,7 +33,16 @@ final class TransposedConvolution implements Head {
         float[] matrix = new float[panels.depth * panels.width];
         for (int row = 0; row < height; row++) {
             for (int k = 0; k < panels.depth; k++) {
-                Rows.transpose(filter.floats(), (k * channels * height + row) * taps, height * taps, 1, matrix, k * panels.width, channels, channels, taps);
+                Rows.transpose(
+                        filter.floats(),
+                        (k * channels * height + row) * taps,
+                        height * taps,
+                        1,
+                        matrix,
+                        k * panels.width,
+                        channels,
+                        channels,
+                        taps);
             }
             panels.packAll(matrix, 0, panels.width, 1, packed, row * panels.size());
         }
@@ -65,7 +74,19 @@ final class TransposedConvolution implements Head {
                     int source = down.transposedSource(row % down.out(), tap);
                     int at = (row / down.out() * down.in() + source) * across.in() * panels.depth;
                     for (int panel = 0; source >= 0 && panel < panels.count; panel++) {
-                        panels.multiply(panel, x.floats(), at, panels.depth, across.in(), packed, tap * panels.size(), start, 0, products, 0, panels.width);
+                        panels.multiply(
+                                panel,
+                                x.floats(),
+                                at,
+                                panels.depth,
+                                across.in(),
+                                packed,
+                                tap * panels.size(),
+                                start,
+                                0,
+                                products,
+                                0,
+                                panels.width);
                     }
                     if (source >= 0 && !tiling) {
                         accumulate(products, across, line);
@@ -77,7 +98,10 @@ final class TransposedConvolution implements Head {
     }
 
     private static boolean tiles(Sliding axis) {
-        return axis.taps() == axis.stride() && axis.dilation() == 1 && axis.pad() == 0 && axis.out() == axis.in() * axis.taps();
+        return axis.taps() == axis.stride()
+                && axis.dilation() == 1
+                && axis.pad() == 0
+                && axis.out() == axis.in() * axis.taps();
     }
 
     private void accumulate(float[] products, Sliding across, float[] line) {

@@ -26,8 +26,12 @@ final class VectorKernels {
     private VectorKernels() {}
 
     static boolean isHead(Op op) {
-        return op instanceof NetworkOps.Linear || op instanceof NetworkOps.Pool || op instanceof NetworkOps.AdaptivePool
-                || op instanceof NetworkOps.Resize || op instanceof ReduceOps.Softmax || op instanceof ReduceOps.Standardize;
+        return op instanceof NetworkOps.Linear
+                || op instanceof NetworkOps.Pool
+                || op instanceof NetworkOps.AdaptivePool
+                || op instanceof NetworkOps.Resize
+                || op instanceof ReduceOps.Softmax
+                || op instanceof ReduceOps.Standardize;
     }
 
     static Optional<Prepared> prepare(Node node) {
@@ -35,30 +39,43 @@ final class VectorKernels {
             return Optional.empty();
         }
         if (!(node.op() instanceof Fused fused)) {
-            return Optional.ofNullable(choose(node.op(), node, node.inputs().size())).map(chosen -> join(node.op(), node, node.inputs().size(), chosen, null));
+            return Optional.ofNullable(choose(node.op(), node, node.inputs().size()))
+                    .map(chosen -> join(node.op(), node, node.inputs().size(), chosen, null));
         }
-        Chain chain = new Chain(fused, node.inputs().subList(fused.headInputs(), node.inputs().size()));
+        Chain chain = new Chain(
+                fused, node.inputs().subList(fused.headInputs(), node.inputs().size()));
         Op op = fused.head();
         if (op == null) {
-            return Optional.of(new Prepared(call -> runChain(call, chain, Simd.NONE, call.inputs(), inPlaceOutput(call)), Set.of()));
+            return Optional.of(new Prepared(
+                    call -> runChain(call, chain, Simd.NONE, call.inputs(), inPlaceOutput(call)), Set.of()));
         }
         Chosen chosen = choose(op, node, fused.headInputs());
-        return Optional.of(join(op, node, fused.headInputs(), chosen == null ? new Chosen(plain(op, fused.headInputs()), false) : chosen, chain));
+        return Optional.of(join(
+                op,
+                node,
+                fused.headInputs(),
+                chosen == null ? new Chosen(plain(op, fused.headInputs()), false) : chosen,
+                chain));
     }
 
     private static @Nullable Chosen choose(Op op, Node node, int inputs) {
         if (op instanceof NetworkOps.Linear) {
-            boolean constant = node.inputs().subList(1, inputs).stream().allMatch(Value::isConstant) && !node.input(1).type().elementCount().is(0);
+            boolean constant = node.inputs().subList(1, inputs).stream().allMatch(Value::isConstant)
+                    && !node.input(1).type().elementCount().is(0);
             Head packed = constant ? withWeights(op, node, inputs) : null;
             if (packed != null) {
                 return new Chosen(packed, true);
             }
         }
         Head head = withoutWeights(op, node, inputs);
-        return head == null ? null : new Chosen((call, out, epilogue) -> {
-            boolean empty = call.input(0).size() == 0;
-            (empty ? plain(op, inputs) : head).run(call, out, epilogue);
-        }, false);
+        return head == null
+                ? null
+                : new Chosen(
+                        (call, out, epilogue) -> {
+                            boolean empty = call.input(0).size() == 0;
+                            (empty ? plain(op, inputs) : head).run(call, out, epilogue);
+                        },
+                        false);
     }
 
     private static @Nullable Head withWeights(Op op, Node node, int inputs) {
@@ -66,30 +83,41 @@ final class VectorKernels {
         if (op instanceof NetworkOps.MatMul product) {
             return weights.rank() == 2 ? Products.byConstant(product, node, inputs) : null;
         }
-        Type out = op.infer(node.inputs().subList(0, inputs).stream().map(Value::type).toList()).get(0);
+        Type out = op.infer(node.inputs().subList(0, inputs).stream()
+                        .map(Value::type)
+                        .toList())
+                .get(0);
         float[] bias = Gemm.bias(node, inputs, (int) out.dim(-1).value());
         if (op instanceof NetworkOps.ConvTranspose conv) {
-            return conv.groups() == 1 && conv.window().rank() == 2 ? new TransposedConvolution(conv, weights.constant(), bias) : null;
+            return conv.groups() == 1 && conv.window().rank() == 2
+                    ? new TransposedConvolution(conv, weights.constant(), bias)
+                    : null;
         }
         NetworkOps.Conv conv = (NetworkOps.Conv) op;
         if (Depthwise.suits(conv, weights.type())) {
             return new Depthwise(conv, weights.constant(), bias);
         }
-        return Winograd.suits(conv, weights.type(), out) ? new Winograd(conv, weights.constant(), bias) : new Convolution(conv, weights.constant(), bias);
+        return Winograd.suits(conv, weights.type(), out)
+                ? new Winograd(conv, weights.constant(), bias)
+                : new Convolution(conv, weights.constant(), bias);
     }
 
     private static @Nullable Head withoutWeights(Op op, Node node, int inputs) {
         if (op instanceof NetworkOps.MatMul product && inputs == 2) {
             return Products.general(product);
         } else if (op instanceof NetworkOps.Conv conv && inputs == 2) {
-            return (call, out, epilogue) -> new Convolution(conv, call.input(1), new float[out.dim(-1) + Simd.LANES]).run(call, out, epilogue);
+            return (call, out, epilogue) ->
+                    new Convolution(conv, call.input(1), new float[out.dim(-1) + Simd.LANES]).run(call, out, epilogue);
         } else if (op instanceof NetworkOps.Pool pool && node.input(0).rank() == 4) {
             return Resampling.pool(pool, pool.pooling());
         } else if (op instanceof NetworkOps.AdaptivePool pool && node.input(0).rank() == 4) {
             return Resampling.pool(pool, pool.pooling());
-        } else if (op instanceof NetworkOps.Resize resize && node.input(0).rank() == 4 && resize.interpolation() != NetworkOps.Interpolation.CUBIC) {
+        } else if (op instanceof NetworkOps.Resize resize
+                && node.input(0).rank() == 4
+                && resize.interpolation() != NetworkOps.Interpolation.CUBIC) {
             return Resampling.resize(resize);
-        } else if (op instanceof ReduceOps.Softmax softmax && softmax.axis() == node.input(0).rank() - 1) {
+        } else if (op instanceof ReduceOps.Softmax softmax
+                && softmax.axis() == node.input(0).rank() - 1) {
             return Reductions.softmax(softmax);
         } else if (op instanceof ReduceOps.Standardize standardize) {
             return Reductions.standardize(standardize);
@@ -101,32 +129,50 @@ final class VectorKernels {
 
     private static Head plain(Op op, int inputs) {
         return (call, out, epilogue) -> {
-            float[] result = call.run(op, call.inputs().subList(0, inputs).toArray(new Tensor[0])).floats();
-            call.parallel(out.size(), 1, (from, to) -> epilogue.finish(Scratch.get(), result, from, out.floats(), from, to - from));
+            float[] result = call.run(op, call.inputs().subList(0, inputs).toArray(new Tensor[0]))
+                    .floats();
+            call.parallel(
+                    out.size(),
+                    1,
+                    (from, to) -> epilogue.finish(Scratch.get(), result, from, out.floats(), from, to - from));
         };
     }
 
     private static Prepared join(Op op, Node node, int inputs, Chosen chosen, @Nullable Chain chain) {
         Head head = chosen.head();
-        Set<Integer> held = chosen.holdsWeights() ? IntStream.range(1, inputs).boxed().collect(Collectors.toSet()) : Set.of();
+        Set<Integer> held =
+                chosen.holdsWeights() ? IntStream.range(1, inputs).boxed().collect(Collectors.toSet()) : Set.of();
         if (chain == null) {
             return new Prepared(call -> head.run(call, call.blankOutput(), Epilogue.NONE), held);
         }
         int passed = inputs - held.size();
         TypeMemo headType = new TypeMemo(op, node.inputs().subList(0, inputs), held);
-        return new Prepared(call -> {
-            Tensor out = call.blankOutput();
-            List<Tensor> operands = call.inputs().subList(passed, call.inputs().size());
-            int[] shape = headType.outputs(call.inputs().subList(0, passed)).get(0).shape();
-            if (Tensor.sizeOf(shape) == out.size()) {
-                head.run(call, shape.length == out.rank() ? out : out.reshape(shape), Epilogue.of(chain, operands, out));
-                return;
-            }
-            // The steps broadcast the head's output, which only a run can show.
-            Tensor small = call.blank(DType.FLOAT32, shape);
-            head.run(call, small, Epilogue.NONE);
-            runChain(call, chain, Strided.broadcast(call, small, out.shape()).floats(), operands, out);
-        }, held);
+        return new Prepared(
+                call -> {
+                    Tensor out = call.blankOutput();
+                    List<Tensor> operands =
+                            call.inputs().subList(passed, call.inputs().size());
+                    int[] shape = headType.outputs(call.inputs().subList(0, passed))
+                            .get(0)
+                            .shape();
+                    if (Tensor.sizeOf(shape) == out.size()) {
+                        head.run(
+                                call,
+                                shape.length == out.rank() ? out : out.reshape(shape),
+                                Epilogue.of(chain, operands, out));
+                        return;
+                    }
+                    // The steps broadcast the head's output, which only a run can show.
+                    Tensor small = call.blank(DType.FLOAT32, shape);
+                    head.run(call, small, Epilogue.NONE);
+                    runChain(
+                            call,
+                            chain,
+                            Strided.broadcast(call, small, out.shape()).floats(),
+                            operands,
+                            out);
+                },
+                held);
     }
 
     /** An operand that dies here and has the output's size becomes the output, which halves the memory touched. */
@@ -146,7 +192,8 @@ final class VectorKernels {
         int unit = 16 * Simd.LANES;
         call.parallel(Simd.ceilDiv(out.size(), unit), 48L * (chain.instructions.length + 1), (from, to) -> {
             int at = from * unit;
-            epilogue.finish(Scratch.get(), head, at, out.floats(), at, (int) Math.min((long) to * unit, out.size()) - at);
+            epilogue.finish(
+                    Scratch.get(), head, at, out.floats(), at, (int) Math.min((long) to * unit, out.size()) - at);
         });
     }
 }

@@ -12,7 +12,10 @@ final class VectorSupport {
     private static boolean check() {
         String reason = whyNot();
         if (!reason.isEmpty()) {
-            System.getLogger("dev.paddock").log(System.Logger.Level.WARNING, "Using the plain kernels, which are many times slower: " + reason);
+            System.getLogger("dev.paddock")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Using the plain kernels, which are many times slower: " + reason);
         }
         return reason.isEmpty();
     }
@@ -23,7 +26,8 @@ final class VectorSupport {
             return "start Java with --add-modules jdk.incubator.vector.";
         } else if (option("UseFMA", "true").equals("false")) {
             return "this processor has no fused multiply-add.";
-        } else if (!option("TieredStopAtLevel", "4").equals("4") || option("UseCompiler", "true").equals("false")) {
+        } else if (!option("TieredStopAtLevel", "4").equals("4")
+                || option("UseCompiler", "true").equals("false")) {
             return "the JVM's optimising compiler is switched off.";
         }
         return "";
@@ -37,7 +41,9 @@ final class VectorSupport {
     private static String option(String name, String fallback) {
         try {
             HotSpotDiagnosticMXBean diagnostics = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-            return diagnostics == null ? fallback : diagnostics.getVMOption(name).getValue();
+            return diagnostics == null
+                    ? fallback
+                    : diagnostics.getVMOption(name).getValue();
         } catch (IllegalArgumentException noSuchOption) {
             return fallback;
         }

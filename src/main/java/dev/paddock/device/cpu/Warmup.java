@@ -29,7 +29,9 @@ final class Warmup {
     private Warmup() {}
 
     static synchronized void run() {
-        if (done || !(ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads) || !threads.isThreadAllocatedMemoryEnabled()) {
+        if (done
+                || !(ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads)
+                || !threads.isThreadAllocatedMemoryEnabled()) {
             return;
         }
         done = true;
@@ -49,8 +51,11 @@ final class Warmup {
             }
         }
         if (!cold.isEmpty()) {
-            System.getLogger("dev.paddock").log(System.Logger.Level.WARNING,
-                    "The JVM has not compiled " + cold.size() + " of the vector loops, so some models will be slow.");
+            System.getLogger("dev.paddock")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "The JVM has not compiled " + cold.size()
+                                    + " of the vector loops, so some models will be slow.");
         }
     }
 
@@ -62,7 +67,20 @@ final class Warmup {
         int[] offsets = new int[8];
         List<IntConsumer> exercises = new ArrayList<>();
         for (Tile tile : Panels.tiles()) {
-            exercises.add(call -> tile.run(in, 0, LANES, 1 + call % tile.rows, in, 0, 1 + call % 16, in, 0, out, 0, 4 * LANES, (tile.vectors - 1) * LANES));
+            exercises.add(call -> tile.run(
+                    in,
+                    0,
+                    LANES,
+                    1 + call % tile.rows,
+                    in,
+                    0,
+                    1 + call % 16,
+                    in,
+                    0,
+                    out,
+                    0,
+                    4 * LANES,
+                    (tile.vectors - 1) * LANES));
         }
         for (Stencil stencil : Stencil.values()) {
             exercises.add(call -> stencil.run(in, 0, offsets, 0, call % 8, 1, in, 0, 0, out, 0, LANES));

@@ -73,8 +73,12 @@ final class Winograd implements Head {
     /** The weights grow fourfold, which pays only if enough tiles use them. The batch size has no say, so answers agree. */
     static boolean suits(NetworkOps.Conv op, Type filter, Type out) {
         Window window = op.window();
-        if (op.groups() != 1 || !window.strides().equals(List.of(1, 1)) || !window.dilations().equals(List.of(1, 1))
-                || !filter.dim(2).is(3) || !filter.dim(3).is(3) || Math.min(filter.dim(0).value(), filter.dim(1).value()) < Math.max(16, LANES)) {
+        if (op.groups() != 1
+                || !window.strides().equals(List.of(1, 1))
+                || !window.dilations().equals(List.of(1, 1))
+                || !filter.dim(2).is(3)
+                || !filter.dim(3).is(3)
+                || Math.min(filter.dim(0).value(), filter.dim(1).value()) < Math.max(16, LANES)) {
             return false;
         }
         long pairs = filter.dim(0).value() * filter.dim(1).value();
@@ -137,17 +141,30 @@ final class Winograd implements Head {
     private void multiply(int firstPoint, int endPoint, int count, float[] stage, int block) {
         for (int point = firstPoint; point < endPoint; point++) {
             for (int panel = 0; panel < panels.count; panel++) {
-                panels.multiply(panel, stage, point * pointSize(block, channels), channels, count, packed, point * panels.size(),
-                        point == BIAS_POINT ? bias : zeros, 0, stage, productsAt(block) + point * pointSize(block, width), width);
+                panels.multiply(
+                        panel,
+                        stage,
+                        point * pointSize(block, channels),
+                        channels,
+                        count,
+                        packed,
+                        point * panels.size(),
+                        point == BIAS_POINT ? bias : zeros,
+                        0,
+                        stage,
+                        productsAt(block) + point * pointSize(block, width),
+                        width);
             }
         }
     }
 
     /** Transforms six rows of {@code length} floats, at least a vector. */
-    private static void transformRows(float[] source, int at, int step, float[] target, int targetAt, int targetStep, int length) {
+    private static void transformRows(
+            float[] source, int at, int step, float[] target, int targetAt, int targetStep, int length) {
         Sweep.WINOGRAD_INPUT.run(source, at, step, LANES, target, targetAt, targetStep, LANES, length / LANES);
         if (length % LANES != 0) {
-            Sweep.WINOGRAD_INPUT.run(source, at + length - LANES, step, LANES, target, targetAt + length - LANES, targetStep, LANES, 1);
+            Sweep.WINOGRAD_INPUT.run(
+                    source, at + length - LANES, step, LANES, target, targetAt + length - LANES, targetStep, LANES, 1);
         }
     }
 
@@ -190,8 +207,16 @@ final class Winograd implements Head {
                 for (int row = 0; row < 6; row++) {
                     for (int c = 0; c < channels; c += LANES) {
                         int channel = Math.min(c, channels - LANES);
-                        Sweep.WINOGRAD_INPUT.run(rows, row * rowSize + channel, channels, 4 * channels,
-                                stage, 6 * row * pointSize + index * channels + channel, pointSize, channels, count);
+                        Sweep.WINOGRAD_INPUT.run(
+                                rows,
+                                row * rowSize + channel,
+                                channels,
+                                4 * channels,
+                                stage,
+                                6 * row * pointSize + index * channels + channel,
+                                pointSize,
+                                channels,
+                                count);
                     }
                 }
                 index += count;
@@ -235,15 +260,32 @@ final class Winograd implements Head {
                 float[] parts = scratch.floats(Scratch.Use.ROW, 24L * partSize);
                 float[] line = scratch.floats(Scratch.Use.OUTPUT, 4L * count * width);
                 for (int column = 0; column < 6; column++) {
-                    Sweep.WINOGRAD_OUTPUT.run(stage, productsAt(block) + column * pointSize + index * width, 6 * pointSize, LANES,
-                            parts, column * partSize, 6 * partSize, LANES, Simd.ceilDiv(count * width, LANES));
+                    Sweep.WINOGRAD_OUTPUT.run(
+                            stage,
+                            productsAt(block) + column * pointSize + index * width,
+                            6 * pointSize,
+                            LANES,
+                            parts,
+                            column * partSize,
+                            6 * partSize,
+                            LANES,
+                            Simd.ceilDiv(count * width, LANES));
                 }
                 int top = tile / tilesAcross % tilesDown * 4;
                 int left = tile % tilesAcross * 4;
                 for (int row = 0; row < Math.min(4, down.out() - top); row++) {
                     for (int c = 0; c < width; c += LANES) {
                         int channel = Math.min(c, width - LANES);
-                        Sweep.WINOGRAD_OUTPUT.run(parts, 6 * row * partSize + channel, partSize, width, line, channel, width, 4 * width, count);
+                        Sweep.WINOGRAD_OUTPUT.run(
+                                parts,
+                                6 * row * partSize + channel,
+                                partSize,
+                                width,
+                                line,
+                                channel,
+                                width,
+                                4 * width,
+                                count);
                     }
                     int at = ((tile / tilesAcross / tilesDown * down.out() + top + row) * across.out() + left) * width;
                     epilogue.finish(scratch, line, 0, out, at, Math.min(4 * count, across.out() - left) * width);

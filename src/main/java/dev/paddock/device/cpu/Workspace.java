@@ -125,7 +125,9 @@ final class Workspace implements Host {
     private @Nullable Buffer reuse(Class<?> storage, int size) {
         for (int i = free.size() - 1; i >= 0; i--) {
             Buffer buffer = free.get(i);
-            if (buffer.capacity >= size && buffer.capacity / 8 <= size && buffer.array.getClass().getComponentType() == storage) {
+            if (buffer.capacity >= size
+                    && buffer.capacity / 8 <= size
+                    && buffer.array.getClass().getComponentType() == storage) {
                 return free.remove(i);
             }
         }
@@ -137,7 +139,9 @@ final class Workspace implements Host {
     }
 
     private @Nullable Buffer bufferOf(Object value) {
-        return value instanceof Tensor tensor && Array.getLength(tensor.array()) >= SMALLEST_TRACKED ? buffers.get(tensor.array()) : null;
+        return value instanceof Tensor tensor && Array.getLength(tensor.array()) >= SMALLEST_TRACKED
+                ? buffers.get(tensor.array())
+                : null;
     }
 
     /** Counts one more holder of a value, and returns it. */

@@ -25,18 +25,33 @@ class EdgesTest {
         int kind = trial.between(0, 4);
         int channels = trial.oneOf(2, 5, 16, 20);
         int most = kind == 0 ? 1 : trial.oneOf(1, 3, 12);
-        Window window = new Window(trial.several(2, 1, most), trial.several(2, 1, kind == 0 || kind == 4 ? 1 : trial.oneOf(1, 6)),
-                trial.several(2, -4, 9), trial.several(2, -4, 9), trial.random.nextInt(8) == 0);
+        Window window = new Window(
+                trial.several(2, 1, most),
+                trial.several(2, 1, kind == 0 || kind == 4 ? 1 : trial.oneOf(1, 6)),
+                trial.several(2, -4, 9),
+                trial.several(2, -4, 9),
+                trial.random.nextInt(8) == 0);
         int height = kind == 0 ? 3 : trial.between(1, 3);
         int width = kind == 0 ? 3 : trial.between(1, 5);
         Value x = trial.input(trial.oneOf(0, 1, 1, 2, 2), trial.between(1, 12), trial.between(1, 14), channels);
         Value y;
         try {
             y = switch (kind) {
-                case 0, 1 -> x.apply(new NetworkOps.Conv(window, 1), trial.constant(trial.oneOf(3, 18), channels, height, width));
+                case 0, 1 ->
+                    x.apply(
+                            new NetworkOps.Conv(window, 1),
+                            trial.constant(trial.oneOf(3, 18), channels, height, width));
                 case 2 -> x.apply(new NetworkOps.Conv(window, channels), trial.constant(channels, 1, height, width));
-                case 3 -> x.apply(new NetworkOps.ConvTranspose(window, 1, trial.several(2, 0, 1)), trial.constant(channels, 3, height, width));
-                default -> x.apply(new NetworkOps.Pool(Pooling.values()[trial.between(0, 3)], List.of(height, width), window, trial.random.nextBoolean()));
+                case 3 ->
+                    x.apply(
+                            new NetworkOps.ConvTranspose(window, 1, trial.several(2, 0, 1)),
+                            trial.constant(channels, 3, height, width));
+                default ->
+                    x.apply(new NetworkOps.Pool(
+                            Pooling.values()[trial.between(0, 3)],
+                            List.of(height, width),
+                            window,
+                            trial.random.nextBoolean()));
             };
             trial.shapeOf(y);
         } catch (OperandException doesNotFit) {
@@ -57,13 +72,16 @@ class EdgesTest {
         Value x = trial.input(values);
         int axis = trial.between(0, 2);
         Op softmax = new ReduceOps.Softmax(axis);
-        trial.check(switch (trial.between(0, 5)) {
-            case 0 -> x.apply(softmax).add(1);
-            case 1 -> x.apply(new ReduceOps.Standardize(axis, 1e-2)).mul(2);
-            case 2 -> x.add(2).reduce(trial.random.nextBoolean() ? Reduction.SUM : Reduction.MEAN, axis);
-            case 3 -> x.reduce(values.dim(axis) == 0 ? Reduction.SUM : Reduction.MAX, axis);
-            case 4 -> x.matmul(trial.constant(values.dim(2), trial.oneOf(0, 3, 20))).add(2);
-            default -> x.apply(new NetworkOps.MatMul(true, false), x).add(trial.input());
-        });
+        trial.check(
+                switch (trial.between(0, 5)) {
+                    case 0 -> x.apply(softmax).add(1);
+                    case 1 -> x.apply(new ReduceOps.Standardize(axis, 1e-2)).mul(2);
+                    case 2 -> x.add(2).reduce(trial.random.nextBoolean() ? Reduction.SUM : Reduction.MEAN, axis);
+                    case 3 -> x.reduce(values.dim(axis) == 0 ? Reduction.SUM : Reduction.MAX, axis);
+                    case 4 ->
+                        x.matmul(trial.constant(values.dim(2), trial.oneOf(0, 3, 20)))
+                                .add(2);
+                    default -> x.apply(new NetworkOps.MatMul(true, false), x).add(trial.input());
+                });
     }
 }

@@ -35,8 +35,11 @@ class EpilogueTest {
 
     private static Epilogue epilogue(Function<List<Value>, Value> steps, Tensor out, Tensor... operands) {
         Trial trial = new Trial(0);
-        List<Value> inputs = Arrays.stream(operands).map(Type::of).map(trial.builder::input).toList();
-        Node node = Passes.optimize(trial.builder.finish(List.of(steps.apply(inputs))), Chain::supports, op -> false).nodes().get(0);
+        List<Value> inputs =
+                Arrays.stream(operands).map(Type::of).map(trial.builder::input).toList();
+        Node node = Passes.optimize(trial.builder.finish(List.of(steps.apply(inputs))), Chain::supports, op -> false)
+                .nodes()
+                .get(0);
         return Epilogue.of(new Chain((Fused) node.op(), node.inputs()), List.of(operands), out);
     }
 }

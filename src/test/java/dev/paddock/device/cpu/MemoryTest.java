@@ -42,7 +42,9 @@ class MemoryTest {
         }));
         Value x = trial.input(3, 70);
         for (int layer = 0; layer < 6; layer++) {
-            x = x.apply(new NetworkOps.MatMul(false, layer == 5), weights).add(trial.constant(70)).abs();
+            x = x.apply(new NetworkOps.MatMul(false, layer == 5), weights)
+                    .add(trial.constant(70))
+                    .abs();
         }
 
         Trial.ONE_THREAD.compile(trial.builder.finish(List.of(x)));
@@ -55,7 +57,8 @@ class MemoryTest {
     void aWideDilationTakesNoRoomForTheRowsBetweenItsTaps() {
         Window window = new Window(List.of(1, 1), List.of(200, 200), List.of(200, 200), List.of(200, 200), false);
         Op conv = new NetworkOps.Conv(window, 64);
-        Executable executable = Trial.ONE_THREAD.compile(trial.builder.finish(List.of(trial.input(1, 2, 8, 64).apply(conv, trial.constant(64, 1, 3, 3)))));
+        Executable executable = Trial.ONE_THREAD.compile(
+                trial.builder.finish(List.of(trial.input(1, 2, 8, 64).apply(conv, trial.constant(64, 1, 3, 3)))));
         Trial.ONE_THREAD.warmUp();
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -69,7 +72,8 @@ class MemoryTest {
 
     @Test
     void aRunThatExhaustsTheHeapIsWorthRetryingOnlyIfItHadCompany() {
-        Executable executable = Trial.PLAIN.compile(trial.builder.finish(List.of(trial.input(4).abs())));
+        Executable executable =
+                Trial.PLAIN.compile(trial.builder.finish(List.of(trial.input(4).abs())));
         List<Tensor> inputs = List.of(trial.tensor(4));
         StepListener exhaust = (origins, nanos) -> {
             throw new OutOfMemoryError();
@@ -79,14 +83,21 @@ class MemoryTest {
                 .isThrownBy(() -> executable.run(inputs, Deadline.NONE, exhaust))
                 .matches(refusal -> refusal.code() == ErrorCode.TOO_LARGE);
         assertThatExceptionOfType(PaddockException.class)
-                .isThrownBy(() -> executable.run(inputs, Deadline.NONE, (origins, nanos) -> executable.run(inputs, Deadline.NONE, exhaust)))
+                .isThrownBy(() -> executable.run(
+                        inputs, Deadline.NONE, (origins, nanos) -> executable.run(inputs, Deadline.NONE, exhaust)))
                 .matches(refusal -> refusal.code() == ErrorCode.OVERLOADED);
     }
 
     @Test
     void idleBuffersGiveWayToWhateverElseNeedsTheHeap() throws IOException, InterruptedException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        Process process = new ProcessBuilder(java, "-Xmx128m", "-XX:+UseG1GC", "-cp", System.getProperty("java.class.path"), SmallHeap.class.getName())
+        Process process = new ProcessBuilder(
+                        java,
+                        "-Xmx128m",
+                        "-XX:+UseG1GC",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        SmallHeap.class.getName())
                 .redirectErrorStream(true)
                 .start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
@@ -106,9 +117,11 @@ class MemoryTest {
             List<Tensor> zeros = List.of(Tensor.zeros(DType.FLOAT32, 3000));
             try (CpuBackend backend = new CpuBackend(1, 64 << 20, CpuBackend.Mode.FASTEST)) {
                 Executable executable = backend.compile(builder.finish(List.of(total)));
-                System.out.println("before " + executable.run(zeros, Deadline.NONE).get(0).getDouble(0));
+                System.out.println(
+                        "before " + executable.run(zeros, Deadline.NONE).get(0).getDouble(0));
                 System.out.println(new byte[400][250_000].length);
-                System.out.println("after " + executable.run(zeros, Deadline.NONE).get(0).getDouble(0));
+                System.out.println(
+                        "after " + executable.run(zeros, Deadline.NONE).get(0).getDouble(0));
             }
         }
     }

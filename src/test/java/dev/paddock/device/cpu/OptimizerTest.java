@@ -32,7 +32,8 @@ class OptimizerTest {
     @Property(seed = "1", tries = 600, shrinking = ShrinkingMode.OFF)
     void randomGraphsKeepTheirAnswers(@ForAll long seed) {
         Trial trial = new Trial(seed);
-        List<Value> values = new ArrayList<>(List.of(trial.input(trial.between(1, 3), trial.between(1, 5), trial.between(1, 5), trial.between(1, 5))));
+        List<Value> values = new ArrayList<>(List.of(
+                trial.input(trial.between(1, 3), trial.between(1, 5), trial.between(1, 5), trial.between(1, 5))));
         for (int i = trial.between(2, 9); i > 0; i--) {
             values.add(grow(trial, values.get(Math.max(0, values.size() - trial.oneOf(1, 1, 1, 2)))));
         }
@@ -46,19 +47,30 @@ class OptimizerTest {
         List<Integer> order = new ArrayList<>(IntStream.range(0, rank).boxed().toList());
         Collections.shuffle(order, new Random(trial.random.nextLong()));
         return switch (trial.between(0, 15)) {
-            case 0, 1, 2 -> x.transpose(order.stream().mapToInt(Integer::intValue).toArray());
+            case 0, 1, 2 ->
+                x.transpose(order.stream().mapToInt(Integer::intValue).toArray());
             case 3 -> trial.steps(x, 2);
             case 4 -> rank > 2 ? x.merge(Math.min(axis, rank - 2), Math.min(axis, rank - 2) + 2) : x.unsqueeze(axis);
             case 5 -> rank > 2 && shape[axis] == 1 ? x.squeeze(axis) : rank < 5 ? x.unsqueeze(axis) : x;
             case 6 -> x.add(3).reduce(Reduction.MEAN, axis, trial.between(0, rank - 1));
-            case 7 -> trial.builder.concat(List.of(x, trial.random.nextBoolean() ? x.mul(2) : trial.input(shape)), axis);
+            case 7 ->
+                trial.builder.concat(List.of(x, trial.random.nextBoolean() ? x.mul(2) : trial.input(shape)), axis);
             case 8 -> x.slice(axis, trial.between(0, shape[axis] - 1), shape[axis], trial.between(1, 2));
-            case 9 -> x.apply(new ShapeOps.Pad(), trial.builder.vector(trial.several(rank, 0, 1)), trial.builder.vector(trial.several(rank, 0, 1)), x.literal(0.5));
+            case 9 ->
+                x.apply(
+                        new ShapeOps.Pad(),
+                        trial.builder.vector(trial.several(rank, 0, 1)),
+                        trial.builder.vector(trial.several(rank, 0, 1)),
+                        x.literal(0.5));
             case 10 -> x.apply(new ReduceOps.Softmax(axis));
             case 11 -> x.gather(axis, trial.builder.vector(trial.several(3, 0, shape[axis] - 1)));
             case 12 -> x.reshape(-1, x.size(axis)).add(x.size(0).cast(DType.FLOAT32));
             case 13 -> x.apply(new NetworkOps.MatMul(false, true), x).add(1);
-            case 14 -> x.matmul(trial.constant(shape[rank - 1], 4)).mul(trial.constant(4)).sub(trial.constant(1, 4)).add(2);
+            case 14 ->
+                x.matmul(trial.constant(shape[rank - 1], 4))
+                        .mul(trial.constant(4))
+                        .sub(trial.constant(1, 4))
+                        .add(2);
             default -> rank == 4 ? layer(trial, x, shape[1], 3) : x;
         };
     }
@@ -66,8 +78,13 @@ class OptimizerTest {
     /** Convolution, batch norm and an activation, in Paddle's layout. */
     static Value layer(Trial trial, Value x, int in, int out) {
         Window padded = new Window(List.of(1, 1), List.of(1, 1), List.of(1, 1), List.of(1, 1), false);
-        Value y = x.moveAxis(1, -1).apply(new NetworkOps.Conv(padded, 1), trial.constant(out, in, 3, 3)).moveAxis(-1, 1);
-        return y.mul(trial.constant(1, out, 1, 1)).add(trial.constant(out, 1, 1)).map(UnaryFn.HARDSWISH).add(1);
+        Value y = x.moveAxis(1, -1)
+                .apply(new NetworkOps.Conv(padded, 1), trial.constant(out, in, 3, 3))
+                .moveAxis(-1, 1);
+        return y.mul(trial.constant(1, out, 1, 1))
+                .add(trial.constant(out, 1, 1))
+                .map(UnaryFn.HARDSWISH)
+                .add(1);
     }
 
     @Example
@@ -78,8 +95,15 @@ class OptimizerTest {
 
         Graph optimized = Passes.optimize(trial.builder.finish(List.of(last)), Chain::supports, VectorKernels::isHead);
 
-        List<Op> ops = optimized.nodes().stream().map(Node::op).filter(op -> !(op instanceof Constant)).toList();
-        assertThat(ops).extracting(op -> op.getClass().getSimpleName()).containsExactly("Transpose", "Fused", "Fused", "Fused", "Transpose");
-        assertThat(((Fused) ops.get(1)).steps()).as("batch norm is in the weights").hasSize(2);
+        List<Op> ops = optimized.nodes().stream()
+                .map(Node::op)
+                .filter(op -> !(op instanceof Constant))
+                .toList();
+        assertThat(ops)
+                .extracting(op -> op.getClass().getSimpleName())
+                .containsExactly("Transpose", "Fused", "Fused", "Fused", "Transpose");
+        assertThat(((Fused) ops.get(1)).steps())
+                .as("batch norm is in the weights")
+                .hasSize(2);
     }
 }

@@ -69,7 +69,8 @@ final class Trial {
 
     Value input(Tensor tensor) {
         inputs.add(tensor);
-        Value value = builder.input(random.nextBoolean() ? Type.of(tensor) : Type.ofRank(tensor.dtype(), tensor.rank()));
+        Value value =
+                builder.input(random.nextBoolean() ? Type.of(tensor) : Type.ofRank(tensor.dtype(), tensor.rank()));
         inputTypes.put(value, Type.of(tensor));
         return value;
     }
@@ -85,7 +86,13 @@ final class Trial {
             return inputTypes.get(value);
         }
         if (!known.containsKey(value)) {
-            known.put(value, node.op().infer(node.inputs().stream().map(input -> actualType(input, known)).toList()).get(0));
+            known.put(
+                    value,
+                    node.op()
+                            .infer(node.inputs().stream()
+                                    .map(input -> actualType(input, known))
+                                    .toList())
+                            .get(0));
         }
         return known.get(value);
     }
@@ -152,11 +159,17 @@ final class Trial {
     private static void assertClose(Tensor got, Tensor expected, Graph graph) {
         assertThat(got.shape()).isEqualTo(expected.shape());
         double[] wanted = expected.toDoubleArray();
-        double rms = Math.sqrt(Arrays.stream(wanted).filter(Double::isFinite).map(x -> x * x).average().orElse(0));
+        double rms = Math.sqrt(Arrays.stream(wanted)
+                .filter(Double::isFinite)
+                .map(x -> x * x)
+                .average()
+                .orElse(0));
         for (int i = 0; i < wanted.length; i++) {
             double value = got.getDouble(i);
-            if (Double.compare(value, wanted[i]) != 0 && !(Math.abs(value - wanted[i]) <= TOLERANCE * (Math.abs(wanted[i]) + rms))) {
-                throw new AssertionError("Element %s is %s, not %s, in %s".formatted(i, value, wanted[i], graph.nodes()));
+            if (Double.compare(value, wanted[i]) != 0
+                    && !(Math.abs(value - wanted[i]) <= TOLERANCE * (Math.abs(wanted[i]) + rms))) {
+                throw new AssertionError(
+                        "Element %s is %s, not %s, in %s".formatted(i, value, wanted[i], graph.nodes()));
             }
         }
     }

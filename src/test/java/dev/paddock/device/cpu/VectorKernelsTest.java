@@ -34,8 +34,12 @@ class VectorKernelsTest {
     private static final int[] CHANNELS = {1, 2, 3, 5, 8, 15, 16, 17, 24, 32, 40, 48, 64, 72, 100};
 
     private static Window window(Trial trial, int rank, int mostDilation) {
-        return new Window(trial.several(rank, 1, trial.oneOf(1, 2, 3)), trial.several(rank, 1, trial.oneOf(1, 1, mostDilation)),
-                trial.several(rank, 0, 3), trial.several(rank, 0, 3), trial.random.nextInt(6) == 0);
+        return new Window(
+                trial.several(rank, 1, trial.oneOf(1, 2, 3)),
+                trial.several(rank, 1, trial.oneOf(1, 1, mostDilation)),
+                trial.several(rank, 0, 3),
+                trial.several(rank, 0, 3),
+                trial.random.nextInt(6) == 0);
     }
 
     /** An image in which the window fits, however it is padded. */
@@ -43,7 +47,11 @@ class VectorKernelsTest {
         int[] shape = new int[window.rank() + 2];
         shape[0] = trial.between(1, 3);
         for (int axis = 0; axis < window.rank(); axis++) {
-            int least = (int) Math.max(1, window.span(axis, kernel.get(axis)) - window.before().get(axis) - window.after().get(axis));
+            int least = (int) Math.max(
+                    1,
+                    window.span(axis, kernel.get(axis))
+                            - window.before().get(axis)
+                            - window.after().get(axis));
             shape[axis + 1] = least + trial.between(0, window.rank() == 3 ? 3 : 18);
         }
         shape[shape.length - 1] = channels;
@@ -51,7 +59,8 @@ class VectorKernelsTest {
     }
 
     private static int[] filter(int first, int second, List<Integer> kernel) {
-        return IntStream.concat(IntStream.of(first, second), kernel.stream().mapToInt(Integer::intValue)).toArray();
+        return IntStream.concat(IntStream.of(first, second), kernel.stream().mapToInt(Integer::intValue))
+                .toArray();
     }
 
     @Property(seed = "1")
@@ -66,7 +75,9 @@ class VectorKernelsTest {
         List<Integer> kernel = trial.several(rank, 1, pointwise ? 1 : 3);
         int[] weights = filter(out * groups, in, kernel);
         Value x = trial.input(image(trial, window, kernel, in * groups));
-        Value y = x.apply(new NetworkOps.Conv(window, groups), trial.random.nextInt(8) == 0 ? trial.input(weights) : trial.constant(weights));
+        Value y = x.apply(
+                new NetworkOps.Conv(window, groups),
+                trial.random.nextInt(8) == 0 ? trial.input(weights) : trial.constant(weights));
         trial.check(trial.steps(y, 3));
     }
 
@@ -76,7 +87,8 @@ class VectorKernelsTest {
         int in = trial.oneOf(16, 17, 24, 64, 100);
         Window window = new Window(List.of(1, 1), List.of(1, 1), trial.several(2, 0, 2), trial.several(2, 0, 2), false);
         Value x = trial.input(image(trial, window, List.of(3, 3), in));
-        trial.check(trial.steps(x.apply(new NetworkOps.Conv(window, 1), trial.constant(trial.oneOf(16, 20, 48, 90), in, 3, 3)), 3));
+        trial.check(trial.steps(
+                x.apply(new NetworkOps.Conv(window, 1), trial.constant(trial.oneOf(16, 20, 48, 90), in, 3, 3)), 3));
     }
 
     @Property(seed = "3", tries = 6)
@@ -85,7 +97,8 @@ class VectorKernelsTest {
         int in = trial.between(120, 140);
         Window window = new Window(List.of(2, 2), List.of(1, 1), List.of(1, 1), List.of(1, 1), false);
         Value x = trial.input(1, trial.between(5, 40), trial.between(5, 40), in);
-        trial.check(trial.steps(x.apply(new NetworkOps.Conv(window, 1), trial.constant(trial.between(130, 150), in, 3, 3)), 2));
+        trial.check(trial.steps(
+                x.apply(new NetworkOps.Conv(window, 1), trial.constant(trial.between(130, 150), in, 3, 3)), 2));
     }
 
     @Property(seed = "4")
@@ -95,7 +108,8 @@ class VectorKernelsTest {
         Window window = window(trial, 2, 3);
         List<Integer> kernel = List.of(trial.between(1, 5), trial.oneOf(1, 2, 3, 3, 5, 5, 7));
         Value x = trial.input(image(trial, window, kernel, channels));
-        trial.check(trial.steps(x.apply(new NetworkOps.Conv(window, channels), trial.constant(filter(channels, 1, kernel))), 3));
+        trial.check(trial.steps(
+                x.apply(new NetworkOps.Conv(window, channels), trial.constant(filter(channels, 1, kernel))), 3));
     }
 
     @Property(seed = "5")
@@ -107,10 +121,19 @@ class VectorKernelsTest {
         boolean tiling = trial.random.nextInt(3) == 0;
         Window window = tiling
                 ? new Window(kernel, List.of(1, 1), List.of(0, 0), List.of(0, 0), false)
-                : new Window(trial.several(2, 1, 3), trial.several(2, 1, 2), trial.several(2, 0, 1), trial.several(2, 0, 1), false);
+                : new Window(
+                        trial.several(2, 1, 3),
+                        trial.several(2, 1, 2),
+                        trial.several(2, 0, 1),
+                        trial.several(2, 0, 1),
+                        false);
         Op conv = new NetworkOps.ConvTranspose(window, groups, trial.several(2, 0, tiling ? 0 : 1));
         Value x = trial.input(trial.between(1, 2), trial.between(3, 9), trial.between(3, 12), in);
-        trial.check(trial.steps(x.apply(conv, trial.constant(filter(in, groups == 1 ? trial.oneOf(CHANNELS) : trial.between(1, 3), kernel))), 3));
+        trial.check(trial.steps(
+                x.apply(
+                        conv,
+                        trial.constant(filter(in, groups == 1 ? trial.oneOf(CHANNELS) : trial.between(1, 3), kernel))),
+                3));
     }
 
     @Property(seed = "6")
@@ -120,14 +143,21 @@ class VectorKernelsTest {
         int depth = trial.oneOf(0, 1, 3, 16, 70, 300, 1100);
         int width = trial.oneOf(1, 7, 16, 17, 33, 64, 65, 130, 200);
         NetworkOps.MatMul product = new NetworkOps.MatMul(trial.random.nextInt(4) == 0, trial.random.nextBoolean());
-        int[] batch = trial.several(trial.between(0, 2), 1, 2).stream().mapToInt(Integer::intValue).toArray();
+        int[] batch = trial.several(trial.between(0, 2), 1, 2).stream()
+                .mapToInt(Integer::intValue)
+                .toArray();
         int[] left = matrices(trial.narrowed(batch), rows, depth, product.transposeA());
         int[] right = matrices(trial.narrowed(batch), depth, width, product.transposeB());
-        trial.check(trial.steps(trial.input(left).apply(product, trial.random.nextBoolean() ? trial.constant(right) : trial.input(right)), 3));
+        trial.check(trial.steps(
+                trial.input(left)
+                        .apply(product, trial.random.nextBoolean() ? trial.constant(right) : trial.input(right)),
+                3));
     }
 
     private static int[] matrices(int[] batch, int rows, int columns, boolean transposed) {
-        return IntStream.concat(Arrays.stream(batch), transposed ? IntStream.of(columns, rows) : IntStream.of(rows, columns)).toArray();
+        return IntStream.concat(
+                        Arrays.stream(batch), transposed ? IntStream.of(columns, rows) : IntStream.of(rows, columns))
+                .toArray();
     }
 
     @Property(seed = "7")
@@ -135,10 +165,14 @@ class VectorKernelsTest {
         Trial trial = new Trial(seed);
         Pooling pooling = Pooling.values()[trial.between(0, 2)];
         List<Integer> kernel = trial.several(2, 2, 4);
-        Window window = new Window(trial.several(2, 1, 2), List.of(1, 1), trial.several(2, 0, 1), trial.several(2, 0, 1), false);
+        Window window = new Window(
+                trial.several(2, 1, 2), List.of(1, 1), trial.several(2, 0, 1), trial.several(2, 0, 1), false);
         Value x = trial.input(image(trial, window, kernel, trial.oneOf(CHANNELS)));
         Value sizes = trial.builder.vector(trial.several(2, 1, 25));
-        Op resize = new NetworkOps.Resize(trial.random.nextBoolean() ? Interpolation.NEAREST : Interpolation.LINEAR, trial.random.nextBoolean(), false);
+        Op resize = new NetworkOps.Resize(
+                trial.random.nextBoolean() ? Interpolation.NEAREST : Interpolation.LINEAR,
+                trial.random.nextBoolean(),
+                false);
         trial.check(
                 trial.steps(x.apply(new NetworkOps.Pool(pooling, kernel, window, false)), 2),
                 trial.steps(x.apply(new NetworkOps.AdaptivePool(pooling), sizes), 2),
@@ -148,11 +182,17 @@ class VectorKernelsTest {
     @Property(seed = "8")
     void reductions(@ForAll long seed) {
         Trial trial = new Trial(seed);
-        Value x = trial.input(trial.between(1, 3), trial.oneOf(1, 4, 33, 64), trial.oneOf(1, 5, 16, 40), trial.oneOf(CHANNELS));
+        Value x = trial.input(
+                trial.between(1, 3), trial.oneOf(1, 4, 33, 64), trial.oneOf(1, 5, 16, 40), trial.oneOf(CHANNELS));
         int first = trial.between(0, 3);
-        Reduction reduction = List.of(Reduction.SUM, Reduction.MEAN, Reduction.MAX).get(trial.between(0, 2));
+        Reduction reduction =
+                List.of(Reduction.SUM, Reduction.MEAN, Reduction.MAX).get(trial.between(0, 2));
         trial.check(
-                x.add(2).reduce(reduction, IntStream.rangeClosed(first, trial.between(first, 3)).toArray()),
+                x.add(2)
+                        .reduce(
+                                reduction,
+                                IntStream.rangeClosed(first, trial.between(first, 3))
+                                        .toArray()),
                 trial.steps(x.mul(9).apply(new ReduceOps.Softmax(trial.oneOf(1, 3, 3))), 2),
                 trial.steps(x.apply(new ReduceOps.Standardize(trial.between(1, 3), 1e-2)), 2));
     }
@@ -160,7 +200,8 @@ class VectorKernelsTest {
     @Property(seed = "9", tries = 300)
     void elementwiseChains(@ForAll long seed) {
         Trial trial = new Trial(seed);
-        Value x = trial.input(trial.between(1, 3), trial.oneOf(1, 7, 60), trial.oneOf(1, 5), trial.oneOf(1, 3, 16, 24, 300, 1100));
+        Value x = trial.input(
+                trial.between(1, 3), trial.oneOf(1, 7, 60), trial.oneOf(1, 5), trial.oneOf(1, 3, 16, 24, 300, 1100));
         Value middle = trial.steps(x, 4);
         trial.check(trial.steps(middle, 6), trial.random.nextBoolean() ? middle : x);
     }
@@ -170,13 +211,17 @@ class VectorKernelsTest {
 
         for (int i = 0; i < 4; i++) {
             Trial trial = new Trial(i);
-            trial.check(trial.input(1, 20).matmul(trial.constant(20, 18)).add(trial.input(5, 18)).tanh());
+            trial.check(trial.input(1, 20)
+                    .matmul(trial.constant(20, 18))
+                    .add(trial.input(5, 18))
+                    .tanh());
         }
     }
 
     @Example
     void everyFunctionHoldsOverItsWholeRange() {
-        List<Float> values = new ArrayList<>(List.of(0f, Float.NaN, Float.POSITIVE_INFINITY, 0.5f, 1.5f, 2.5f, 88.6f, 95f, 8388609f, Float.MAX_VALUE));
+        List<Float> values = new ArrayList<>(List.of(
+                0f, Float.NaN, Float.POSITIVE_INFINITY, 0.5f, 1.5f, 2.5f, 88.6f, 95f, 8388609f, Float.MAX_VALUE));
         for (float x = 1e-20f; x < 1e20f; x *= 1.07f) {
             values.add(x);
         }
@@ -190,12 +235,15 @@ class VectorKernelsTest {
             }
             Builder builder = new Builder(Kernels::evaluate);
             Graph graph = builder.finish(List.of(builder.input(Type.of(x)).map(fn)));
-            float[] expected = Trial.run(Trial.REFERENCE, graph, List.of(x)).get(0).floats();
+            float[] expected =
+                    Trial.run(Trial.REFERENCE, graph, List.of(x)).get(0).floats();
             float[] got = Trial.run(Trial.ONE_THREAD, graph, List.of(x)).get(0).floats();
             for (int i = 0; i < got.length; i++) {
                 float input = x.floats()[i];
-                // GELU is a difference, so its error is relative to its input. Minus infinity times zero has no one answer.
-                double allowed = 1e-5 * Math.abs(expected[i]) + (fn == UnaryFn.GELU ? 2e-6 * Math.min(Math.abs(input), 1) : 1e-35);
+                // GELU is a difference, so its error is relative to its input. Minus infinity times zero has no one
+                // answer.
+                double allowed = 1e-5 * Math.abs(expected[i])
+                        + (fn == UnaryFn.GELU ? 2e-6 * Math.min(Math.abs(input), 1) : 1e-35);
                 boolean open = input == Float.NEGATIVE_INFINITY && fn == UnaryFn.GELU;
                 assertThat(open || Float.compare(got[i], expected[i]) == 0 || Math.abs(got[i] - expected[i]) <= allowed)
                         .as("%s(%s) is %s, not %s", fn, input, got[i], expected[i])
