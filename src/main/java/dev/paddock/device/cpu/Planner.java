@@ -24,9 +24,13 @@ final class Planner {
     /** A node's action, and the inputs that the run must pass to it. */
     record Choice(Action action, List<Value> inputs) {}
 
+    private static final long MOST_DISCARDED_BYTES = 320L << 20;
+
     private final CpuBackend backend;
     /** Shared with nested graphs, so that a constant which several use is held once. */
     private final Map<Constant, Tensor> loaded = new HashMap<>();
+
+    private long discardedBytes;
 
     Planner(CpuBackend backend) {
         this.backend = backend;
@@ -99,11 +103,25 @@ final class Planner {
             return new Choice(ControlActions.deferred(deferred.specializer(), backend::plan), node.inputs());
         }
         Prepared prepared = backend.prepare(node);
+        prepared.heldInputs().forEach(index -> discarded(node.input(index)));
         List<Value> passed = IntStream.range(0, node.inputs().size())
                 .filter(i -> !prepared.heldInputs().contains(i))
                 .mapToObj(node::input)
                 .toList();
         return new Choice(
                 new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel()), passed);
+    }
+
+    /**
+     * Packing a weight leaves behind its unpacked copies. The collector may let such large arrays pile up until a model
+     * takes several times its size, so a large load asks for a collection now and then.
+     */
+    private void discarded(Value weights) {
+        int copies = weights.op() instanceof Constant constant ? Math.max(1, constant.cost()) : 0;
+        discardedBytes += weights.type().elementCount().value() * Float.BYTES * copies;
+        if (discardedBytes > MOST_DISCARDED_BYTES) {
+            discardedBytes = 0;
+            System.gc();
+        }
     }
 }
