@@ -18,12 +18,8 @@ final class LinearKernels {
     }
 
     private static void matMul(NetworkOps.MatMul op, Call call) {
-        Tensor a = op.transposeA()
-                ? ReduceKernels.toEnd(call, call.input(0), List.of(call.input(0).rank() - 2))
-                : call.input(0);
-        Tensor b = op.transposeB()
-                ? ReduceKernels.toEnd(call, call.input(1), List.of(call.input(1).rank() - 2))
-                : call.input(1);
+        Tensor a = MatrixBatch.oriented(call, call.input(0), op.transposeA());
+        Tensor b = MatrixBatch.oriented(call, call.input(1), op.transposeB());
         Tensor out = call.blankOutput();
         int height = out.dim(-2);
         int width = out.dim(-1);

@@ -1,10 +1,16 @@
 package dev.paddock.kernel;
 
 import dev.paddock.tensor.Tensor;
+import java.util.List;
 
-/** Finds a matrix in a batch that broadcasts. */
+/** The operands of a matrix product: batches of matrices that broadcast. */
 public final class MatrixBatch {
     private MatrixBatch() {}
+
+    /** The operand, with each matrix transposed into scratch memory if the product asks for that. */
+    public static Tensor oriented(Call call, Tensor operand, boolean transposed) {
+        return transposed ? ReduceKernels.toEnd(call, operand, List.of(operand.rank() - 2)) : operand;
+    }
 
     /** Where the matrix of {@code operand} starts that goes into matrix {@code index} of {@code result}. */
     public static int offset(Tensor operand, Tensor result, int index) {

@@ -42,7 +42,7 @@ final class Depthwise implements Head {
             int lanes = Math.min(LANES, channels);
             Rows.transpose(
                     filter.floats(),
-                    firstChannel(v) * taps,
+                    Simd.vectorStart(v, channels) * taps,
                     taps,
                     1,
                     weights,
@@ -50,7 +50,7 @@ final class Depthwise implements Head {
                     LANES,
                     lanes,
                     taps);
-            System.arraycopy(bias, firstChannel(v), weights, (v * (taps + 1) + taps) * LANES, lanes);
+            System.arraycopy(bias, Simd.vectorStart(v, channels), weights, (v * (taps + 1) + taps) * LANES, lanes);
         }
     }
 
@@ -59,11 +59,6 @@ final class Depthwise implements Head {
                 && filter.dim(0).is(op.groups())
                 && op.groups() > 1
                 && op.window().rank() == 2;
-    }
-
-    /** The last vector overlaps the one before it. */
-    private int firstChannel(int vector) {
-        return Math.max(0, Math.min(vector * LANES, channels - LANES));
     }
 
     @Override
@@ -145,7 +140,7 @@ final class Depthwise implements Head {
                 Arrays.fill(ring, start, start + left * LANES, 0);
                 Arrays.fill(ring, start + (left + count) * LANES, start + columns * LANES, 0);
             }
-            Rows.copy(source, at + firstChannel(v), channels, ring, start + left * LANES, LANES, count);
+            Rows.copy(source, at + Simd.vectorStart(v, channels), channels, ring, start + left * LANES, LANES, count);
         }
     }
 
@@ -175,7 +170,7 @@ final class Depthwise implements Head {
                         v * block,
                         (v + 1) * block - LANES,
                         target,
-                        at + x * channels + firstChannel(v),
+                        at + x * channels + Simd.vectorStart(v, channels),
                         channels);
             }
         }

@@ -71,10 +71,6 @@ final class Panels {
         return panel == count ? width : firstVector(panel) * LANES;
     }
 
-    private int column(int vector) {
-        return Math.max(0, Math.min(vector * LANES, width - LANES));
-    }
-
     /** Packs one panel from a matrix whose element (k, n) is at {@code at + k * depthStride + n * widthStride}. */
     void pack(int panel, float[] source, int at, int depthStride, int widthStride, float[] packed, int packedAt) {
         int first = firstVector(panel);
@@ -85,7 +81,7 @@ final class Panels {
             Arrays.fill(packed, target, target + depth * LANES, 0);
         }
         for (int v = 0; v < row / LANES; v++) {
-            int from = at + column(first + v) * widthStride;
+            int from = at + Simd.vectorStart(first + v, width) * widthStride;
             if (widthStride == 1 && columns == LANES) {
                 Rows.copy(source, from, depthStride, packed, target + v * LANES, row, depth);
             } else {

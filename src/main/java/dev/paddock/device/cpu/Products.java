@@ -8,9 +8,7 @@ import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.Value;
-import dev.paddock.kernel.Call;
 import dev.paddock.kernel.MatrixBatch;
-import dev.paddock.kernel.Strided;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.util.Objects;
@@ -37,7 +35,7 @@ final class Products {
     /** Times one constant matrix, which is packed once. All the rows of the batch are one product. */
     static Head byConstant(NetworkOps.MatMul op, Node node, int inputs) {
         Value b = node.input(1);
-        Panels panels = new Panels(b.dim(op.transposeB() ? 1 : 0), b.dim(op.transposeB() ? 0 : 1));
+        Panels panels = panels(op, b.dim(0), b.dim(1));
         float[] packed = (op.transposeB() ? PACKED_TRANSPOSED : PACKED)
                 .get(Objects.requireNonNull(b.op()), constant -> {
                     float[] target = new float[panels.size()];
@@ -52,34 +50,24 @@ final class Products {
                 });
         Gemm gemm = new Gemm(panels, 1, packed, Gemm.bias(node, inputs, panels.width));
         return (call, out, epilogue) -> gemm.run(
-                call.host(), left(op, call).floats(), panels.depth, out.size() / panels.width, out.floats(), epilogue);
+                call.host(),
+                MatrixBatch.oriented(call, call.input(0), op.transposeA()).floats(),
+                panels.depth,
+                out.size() / panels.width,
+                out.floats(),
+                epilogue);
     }
 
-    private static Panels panels(NetworkOps.MatMul op, Tensor b) {
-        return new Panels(b.dim(op.transposeB() ? -1 : -2), b.dim(op.transposeB() ? -2 : -1));
-    }
-
-    private static Tensor left(NetworkOps.MatMul op, Call call) {
-        Tensor a = call.input(0);
-        if (!op.transposeA()) {
-            return a;
-        }
-        int[] shape = a.shape();
-        int[] strides = Strided.strides(shape);
-        int last = a.rank() - 1;
-        shape[last] = a.dim(-2);
-        shape[last - 1] = a.dim(-1);
-        strides[last] = a.dim(-1);
-        strides[last - 1] = 1;
-        return Strided.gather(call, a, 0, strides, shape);
+    private static Panels panels(NetworkOps.MatMul op, int rows, int columns) {
+        return op.transposeB() ? new Panels(columns, rows) : new Panels(rows, columns);
     }
 
     /** Both sides come with the run, as in attention. A small right side is packed by the thread that uses it. */
     static Head general(NetworkOps.MatMul op) {
         return (call, out, epilogue) -> {
-            Tensor a = left(op, call);
+            Tensor a = MatrixBatch.oriented(call, call.input(0), op.transposeA());
             Tensor b = call.input(1);
-            Panels panels = panels(op, b);
+            Panels panels = panels(op, b.dim(-2), b.dim(-1));
             int size = panels.size();
             int matrix = panels.depth * panels.width;
             int depthStride = op.transposeB() ? 1 : panels.width;
@@ -134,7 +122,7 @@ final class Products {
                                         panels.depth,
                                         rows,
                                         packed,
-                                        ahead && matrix > 0 ? right / matrix * size : 0,
+                                        ahead ? right / matrix * size : 0,
                                         zeros,
                                         0,
                                         c,

@@ -16,6 +16,11 @@ final class Simd {
         return (count + LANES - 1) & -LANES;
     }
 
+    /** Where a vector of a row starts. The last of a ragged row overlaps the one before it. */
+    static int vectorStart(int vector, int width) {
+        return Math.max(0, Math.min(vector * LANES, width - LANES));
+    }
+
     static int ceilDiv(int dividend, int divisor) {
         return (int) ((dividend + (divisor - 1L)) / divisor);
     }
