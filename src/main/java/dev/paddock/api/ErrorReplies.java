@@ -29,8 +29,11 @@ final class ErrorReplies {
                     BAD_OPERAND,
                     BAD_INPUT,
                     BAD_REQUEST,
+                    BAD_PICTURE,
+                    UNSUPPORTED_TASK,
                     DEVICE_UNAVAILABLE -> HttpStatus.BAD_REQUEST;
             case NOT_FOUND -> HttpStatus.NOT_FOUND;
+            case IN_USE -> HttpStatus.CONFLICT;
             case METHOD_NOT_ALLOWED -> HttpStatus.METHOD_NOT_ALLOWED;
             case TOO_LARGE -> HttpStatus.CONTENT_TOO_LARGE;
             case UNSUPPORTED_MEDIA_TYPE -> HttpStatus.UNSUPPORTED_MEDIA_TYPE;

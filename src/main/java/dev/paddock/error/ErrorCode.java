@@ -28,6 +28,12 @@ public enum ErrorCode {
     UNSUPPORTED_MEDIA_TYPE(Fault.USER),
     /** No such model, version or route. */
     NOT_FOUND(Fault.USER),
+    /** A pipeline, a pin, an alias or a rollout needs what was to be deleted or replaced. */
+    IN_USE(Fault.USER),
+    /** A picture or a document cannot be decoded. */
+    BAD_PICTURE(Fault.USER),
+    /** The model serves tensors only: its steps for pictures or text are unknown, or one of them is not supported. */
+    UNSUPPORTED_TASK(Fault.USER),
     /** Something is larger than a limit allows; trying again will not help. */
     TOO_LARGE(Fault.USER),
     /** The device that was asked for is not there. */
