@@ -13,4 +13,7 @@ public interface Executable {
 
     /** Likewise, and times each step if there is a listener. */
     List<Tensor> run(List<Tensor> inputs, Deadline deadline, @Nullable StepListener listener);
+
+    /** Frees what the garbage collector would not. No run may be under way. */
+    default void close() {}
 }

@@ -34,6 +34,20 @@ public final class Engine implements AutoCloseable {
         return threads;
     }
 
+    /** The CPU, then each GPU, as they are now. The names and the order never change. */
+    public List<Device> devices() {
+        Runtime jvm = Runtime.getRuntime();
+        return List.of(
+                new Device(
+                        "cpu",
+                        System.getProperty("os.arch"),
+                        threads,
+                        jvm.maxMemory(),
+                        jvm.totalMemory() - jvm.freeMemory(),
+                        null),
+                new Device("cuda", "NVIDIA GPU", 0, 0, 0, "This build runs on the CPU only."));
+    }
+
     /** Loads the model in a folder, an archive, or a program file with its parameters beside it. */
     public Model load(Path path, Settings settings) {
         return load(backend(settings.device()), SavedModel.open(path, scratchFolder), settings);
@@ -79,7 +93,7 @@ public final class Engine implements AutoCloseable {
                     signature,
                     gradients,
                     backend.name(),
-                    backend.compile(lowered.graph()),
+                    new Replicas(backend.compile(lowered.graph()), List.of()),
                     new Inspector(saved, settings, backend, false));
         } catch (RuntimeException | Error failure) {
             saved.close();

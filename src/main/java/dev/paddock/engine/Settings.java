@@ -1,5 +1,7 @@
 package dev.paddock.engine;
 
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,19 +9,25 @@ import java.util.Map;
 
 /** How to load a model. Immutable. A value of the program is given by its name, or as {@code %N} in a PIR file. */
 public final class Settings {
-    private static final Settings DEFAULTS = new Settings(Map.of(), Map.of(), Map.of(), "auto");
+    private static final Settings DEFAULTS = new Settings(Map.of(), Map.of(), Map.of(), "auto", "fp32");
 
     private final Map<String, String> inputs;
     private final Map<String, String> outputs;
     private final Map<String, List<Long>> shapes;
     private final String device;
+    private final String precision;
 
     private Settings(
-            Map<String, String> inputs, Map<String, String> outputs, Map<String, List<Long>> shapes, String device) {
+            Map<String, String> inputs,
+            Map<String, String> outputs,
+            Map<String, List<Long>> shapes,
+            String device,
+            String precision) {
         this.inputs = Collections.unmodifiableMap(new LinkedHashMap<>(inputs));
         this.outputs = Collections.unmodifiableMap(new LinkedHashMap<>(outputs));
         this.shapes = Collections.unmodifiableMap(new LinkedHashMap<>(shapes));
         this.device = device;
+        this.precision = precision;
     }
 
     /** The program's own feeds, fetches and shapes, on the best device. */
@@ -29,22 +37,36 @@ public final class Settings {
 
     /** Maps each name to serve to a value of the program, in the map's order. Empty means the program's feeds. */
     public Settings withInputs(Map<String, String> chosen) {
-        return new Settings(chosen, outputs, shapes, device);
+        return new Settings(chosen, outputs, shapes, device, precision);
     }
 
     /** Maps each name to serve to a value of the program, in the map's order. Empty means the program's fetches. */
     public Settings withOutputs(Map<String, String> chosen) {
-        return new Settings(inputs, chosen, shapes, device);
+        return new Settings(inputs, chosen, shapes, device, precision);
     }
 
     /** Replaces the declared shapes of inputs, by their served names. -1 lets a size vary. */
     public Settings withShapes(Map<String, List<Long>> chosen) {
-        return new Settings(inputs, outputs, chosen, device);
+        return new Settings(inputs, outputs, chosen, device, precision);
     }
 
     /** One of {@code auto}, {@code cpu}, {@code cuda} and {@code cuda:N}. */
     public Settings withDevice(String chosen) {
-        return new Settings(inputs, outputs, shapes, chosen);
+        return new Settings(inputs, outputs, shapes, chosen, precision);
+    }
+
+    /**
+     * How a GPU multiplies float32 in convolutions and matrix products: {@code fp32}, {@code tf32} or {@code fp16}. The
+     * CPU always uses {@code fp32}.
+     */
+    public Settings withPrecision(String chosen) {
+        if (!List.of("fp32", "tf32", "fp16").contains(chosen)) {
+            throw new PaddockException(
+                    ErrorCode.BAD_SETTINGS,
+                    "There is no precision called '" + chosen + "'.",
+                    "Set 'precision' to fp32, tf32 or fp16.");
+        }
+        return new Settings(inputs, outputs, shapes, device, chosen);
     }
 
     public Map<String, String> inputs() {
@@ -61,5 +83,9 @@ public final class Settings {
 
     public String device() {
         return device;
+    }
+
+    public String precision() {
+        return precision;
     }
 }
