@@ -24,6 +24,7 @@
     <!-- After a kill, H2 2.5.250 and 2.5.252 lose commits that were written into reused space. DatabaseTest shows it. -->
     <h2.version>2.4.240</h2.version>
     <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
+    <jcuda.version>12.6.0</jcuda.version>
     <start-class>dev.paddock.cli.Paddock</start-class>
     <!-- The launcher builds in a folder of its own, so that it can run beside a build with tests. -->
     <build.folder>${project.basedir}/target</build.folder>
@@ -99,6 +100,40 @@
       <groupId>org.locationtech.jts</groupId>
       <artifactId>jts-core</artifactId>
       <version>1.20.0</version>
+    </dependency>
+
+    <!-- GPUs. Without these, the engine runs on the CPU. -->
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>${jcuda.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <!-- Its POM picks the natives of the machine that builds, and most have none. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda-natives</artifactId>
+      <version>${jcuda.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.17.0</version>
+      <optional>true</optional>
     </dependency>
 
     <!-- The server -->
@@ -271,6 +306,9 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+        <configuration>
+          <includeOptional>true</includeOptional>
+        </configuration>
       </plugin>
     </plugins>
   </build>
