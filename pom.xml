@@ -23,7 +23,7 @@
     <junit-jupiter.version>5.14.5</junit-jupiter.version>
     <!-- After a kill, H2 2.5.250 and 2.5.252 lose commits that were written into reused space. DatabaseTest shows it. -->
     <h2.version>2.4.240</h2.version>
-    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
+    <twelvemonkeys.version>3.13.1</twelvemonkeys.version>
     <jcuda.version>12.6.0</jcuda.version>
     <start-class>dev.paddock.cli.Paddock</start-class>
     <!-- The launcher builds in a folder of its own, so that it can run beside a build with tests. -->
