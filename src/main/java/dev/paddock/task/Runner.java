@@ -1,0 +1,24 @@
+package dev.paddock.task;
+
+import dev.paddock.engine.Model;
+import dev.paddock.engine.NamedTensor;
+import dev.paddock.tensor.Tensor;
+import java.util.List;
+import java.util.Map;
+
+/** How a task runs its model. The server's goes through the scheduler, within one admitted request. */
+public interface Runner {
+    /** Waits for the outputs, which come in the model's order. */
+    List<Tensor> run(Map<String, Tensor> inputs);
+
+    /**
+     * Called before a task takes memory whose size hangs on the request. It is held until the request ends, and a
+     * later call replaces an earlier one.
+     */
+    default void reserve(long bytes) {}
+
+    /** Runs on the calling thread. */
+    static Runner of(Model model) {
+        return inputs -> model.run(inputs).stream().map(NamedTensor::tensor).toList();
+    }
+}

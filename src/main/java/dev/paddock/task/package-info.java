@@ -1,0 +1,5 @@
+/** Pictures and text to tensors, and tensors to answers. */
+@NullMarked
+package dev.paddock.task;
+
+import org.jspecify.annotations.NullMarked;
