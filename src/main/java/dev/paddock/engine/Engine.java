@@ -90,9 +90,9 @@ public final class Engine implements AutoCloseable {
             Gradients gradients = new Gradients(program, lowered, signature, backend);
             return new LoadedModel(
                     saved,
+                    program,
                     signature,
                     gradients,
-                    backend.name(),
                     new Replicas(backend.compile(lowered.graph()), List.of()),
                     new Inspector(saved, settings, backend, false));
         } catch (RuntimeException | Error failure) {

@@ -65,8 +65,17 @@ final class Gradients {
     }
 
     boolean serves(Map<String, Tensor> given, RunOptions options) {
-        return options.outputs().stream().anyMatch(this::isGradient)
-                || given.keySet().stream().anyMatch(this::isCotangent);
+        for (String output : options.outputs()) {
+            if (isGradient(output)) {
+                return true;
+            }
+        }
+        for (String input : given.keySet()) {
+            if (isCotangent(input)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A model cut from a training program may have such names of its own, which come first. */

@@ -1,18 +1,21 @@
 package dev.paddock.engine;
 
 import dev.paddock.device.Deadline;
-import dev.paddock.device.Executable;
+import dev.paddock.device.Heap;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.format.SavedModel;
+import dev.paddock.program.Declared;
+import dev.paddock.program.Parameter;
+import dev.paddock.program.Program;
 import dev.paddock.tensor.Tensor;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** A model that a back end has compiled. It keeps its files open, since parameters are read from them on demand. */
 final class LoadedModel implements Model {
@@ -26,23 +29,34 @@ final class LoadedModel implements Model {
     private final SavedModel saved;
     private final Signature signature;
     private final Gradients gradients;
-    private final String device;
     private final Inspector inspector;
-    private volatile @Nullable Executable executable;
+    private final Replicas replicas;
+    private final long weightBytes;
+    private final long heapBytes;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     LoadedModel(
             SavedModel saved,
+            Program program,
             Signature signature,
             Gradients gradients,
-            String device,
-            Executable executable,
+            Replicas replicas,
             Inspector inspector) {
         this.saved = saved;
         this.signature = signature;
         this.gradients = gradients;
-        this.device = device;
-        this.executable = executable;
+        this.replicas = replicas;
         this.inspector = inspector;
+        this.weightBytes =
+                program.parameters().stream().mapToLong(LoadedModel::bytesOf).sum();
+        this.heapBytes = replicas.device().equals("cpu") ? weightBytes : 0;
+        Heap.addWeights(heapBytes);
+    }
+
+    private static long bytesOf(Parameter parameter) {
+        return parameter.variable().type() instanceof Declared.Dense dense
+                ? dense.dims().stream().reduce((long) dense.dtype().bytes(), (bytes, size) -> bytes * Math.max(size, 0))
+                : 0;
     }
 
     @Override
@@ -62,34 +76,49 @@ final class LoadedModel implements Model {
 
     @Override
     public String device() {
-        return device;
+        return replicas.device();
+    }
+
+    @Override
+    public Placement placement() {
+        return replicas.placement();
+    }
+
+    @Override
+    public long weightBytes() {
+        return weightBytes;
     }
 
     @Override
     public void check(Map<String, Tensor> inputs, RunOptions options) {
+        prepare(inputs, options);
+    }
+
+    @Override
+    public PreparedRun prepare(Map<String, Tensor> inputs, RunOptions options) {
         if (gradients.serves(inputs, options)) {
             gradients.check(inputs, options);
-            return;
+            return checkpoint -> gradients.run(inputs, options, begin(options, checkpoint));
         }
-        signature.bind(inputs);
-        signature.select(options.outputs());
+        return new ForwardRun(this, signature.bind(inputs), signature.select(options.outputs()), options);
     }
 
     @Override
     public List<NamedTensor> run(Map<String, Tensor> inputs, RunOptions options) {
-        Executable loaded = executable;
-        if (loaded == null) {
+        return prepare(inputs, options).run(() -> {});
+    }
+
+    /** Runs the graph on its own inputs, in order. */
+    List<Tensor> compute(List<Tensor> bound, RunOptions options, Runnable checkpoint) {
+        Deadline deadline = begin(options, checkpoint);
+        return Profiler.run(replicas.on(options.device()), bound, deadline, options);
+    }
+
+    private Deadline begin(RunOptions options, Runnable checkpoint) {
+        if (closed.get()) {
             throw new PaddockException(ErrorCode.UNAVAILABLE, "The model has been closed.", "Load it again.");
         }
-        Deadline deadline = options.timeout().map(Deadline::after).orElse(Deadline.NONE);
-        if (gradients.serves(inputs, options)) {
-            return gradients.run(inputs, options, deadline);
-        }
-        List<Signature.Output> wanted = signature.select(options.outputs());
-        List<Tensor> results = Profiler.run(loaded, signature.bind(inputs), deadline, options);
-        return wanted.stream()
-                .map(output -> new NamedTensor(output.name(), results.get(output.position())))
-                .toList();
+        return options.timeout().map(Deadline::after).orElse(Deadline.NONE).withCheckpoint(checkpoint);
     }
 
     @Override
@@ -138,7 +167,11 @@ final class LoadedModel implements Model {
 
     @Override
     public void close() {
-        executable = null;
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        Heap.addWeights(-heapBytes);
+        replicas.close();
         gradients.clear();
         saved.close();
     }

@@ -19,12 +19,33 @@ public interface Model extends AutoCloseable {
     /** The device that it runs on, such as {@code cpu}. */
     String device();
 
+    /** Every device that holds it, as of now. */
+    default Placement placement() {
+        return new Placement(List.of(device()), List.of(), List.of());
+    }
+
+    /** Why each request runs alone. Empty if the rows of a batch are proved not to affect each other. */
+    default Optional<String> whyUnbatchable() {
+        return Optional.of("Its rows have not been proved independent.");
+    }
+
+    /** The size of the parameters that it uses. */
+    default long weightBytes() {
+        return 0;
+    }
+
     /**
      * Checks an input's name, type and shape, so that a request can be refused before it is queued.
      *
      * @throws PaddockException with {@code BAD_INPUT}, saying what was expected
      */
     void check(Map<String, Tensor> inputs, RunOptions options);
+
+    /** Checks as {@link #check} does, for a caller who queues requests and merges them into batches. */
+    default PreparedRun prepare(Map<String, Tensor> inputs, RunOptions options) {
+        check(inputs, options);
+        return checkpoint -> run(inputs, options);
+    }
 
     /**
      * Runs on the calling thread, helped by those of the engine's threads that are idle.

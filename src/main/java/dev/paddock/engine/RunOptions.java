@@ -8,13 +8,19 @@ import org.jspecify.annotations.Nullable;
 
 /** How to run a model once. Immutable. */
 public final class RunOptions {
-    private static final RunOptions DEFAULTS = new RunOptions(List.of(), null, null);
+    private static final RunOptions DEFAULTS = new RunOptions(List.of(), null, null, null);
 
     private final List<String> outputs;
     private final @Nullable Duration timeout;
     private final @Nullable Consumer<Profile> profileReceiver;
+    private final @Nullable String device;
 
-    private RunOptions(List<String> outputs, @Nullable Duration timeout, @Nullable Consumer<Profile> profileReceiver) {
+    private RunOptions(
+            List<String> outputs,
+            @Nullable Duration timeout,
+            @Nullable Consumer<Profile> profileReceiver,
+            @Nullable String device) {
+        this.device = device;
         this.outputs = List.copyOf(outputs);
         this.timeout = timeout;
         this.profileReceiver = profileReceiver;
@@ -30,17 +36,27 @@ public final class RunOptions {
      * by {@code @GRAD} asks for its gradient.
      */
     public RunOptions withOutputs(List<String> names) {
-        return new RunOptions(names, timeout, profileReceiver);
+        return new RunOptions(names, timeout, profileReceiver, device);
     }
 
     /** Stops the run with {@code DEADLINE_EXCEEDED} once this much time has passed since it began. */
     public RunOptions withTimeout(Duration limit) {
-        return new RunOptions(outputs, limit, profileReceiver);
+        return new RunOptions(outputs, limit, profileReceiver, device);
     }
 
     /** Times each operator, and hands the result to {@code receiver} before a successful run returns. */
     public RunOptions withProfile(Consumer<Profile> receiver) {
-        return new RunOptions(outputs, timeout, receiver);
+        return new RunOptions(outputs, timeout, receiver, device);
+    }
+
+    /** Chooses among the devices of the model's {@link Placement}. Otherwise the least busy one runs it. */
+    public RunOptions withDevice(String name) {
+        return new RunOptions(outputs, timeout, profileReceiver, name);
+    }
+
+    @Nullable
+    String device() {
+        return device;
     }
 
     public List<String> outputs() {

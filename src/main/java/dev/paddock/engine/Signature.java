@@ -26,6 +26,8 @@ final class Signature {
 
     private final List<Endpoint> inputs;
     private final List<Endpoint> outputs;
+    private final List<TensorSpec> inputSpecs;
+    private final List<Output> allOutputs;
     private final Set<String> accepted = new HashSet<>();
     private final Map<String, Output> outputsByName = new LinkedHashMap<>();
 
@@ -33,6 +35,10 @@ final class Signature {
     Signature(LoweredProgram program, Collection<String> feeds, Collection<String> chosen) {
         inputs = program.inputs();
         outputs = program.outputs();
+        inputSpecs = specs(inputs);
+        allOutputs = outputs.stream()
+                .map(output -> new Output(output.name(), output.position()))
+                .toList();
         for (String name : chosen.isEmpty() ? feeds : chosen) {
             accepted.addAll(List.of(name, lodName(name, 0)));
         }
@@ -55,7 +61,7 @@ final class Signature {
     }
 
     List<TensorSpec> inputs() {
-        return specs(inputs);
+        return inputSpecs;
     }
 
     List<TensorSpec> outputs() {
@@ -89,7 +95,9 @@ final class Signature {
             }
             check(input, tensor);
             bound.add(tensor);
-            bound.addAll(sequences(input, tensor, given));
+            if (input.lodLevels() > 0) {
+                bound.addAll(sequences(input, tensor, given));
+            }
         }
         return bound;
     }
@@ -146,9 +154,7 @@ final class Signature {
 
     List<Output> select(List<String> names) {
         if (names.isEmpty()) {
-            return outputs.stream()
-                    .map(output -> new Output(output.name(), output.position()))
-                    .toList();
+            return allOutputs;
         }
         List<Output> selected = new ArrayList<>();
         for (String name : names) {

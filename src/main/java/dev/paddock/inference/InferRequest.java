@@ -1,5 +1,7 @@
 package dev.paddock.inference;
 
+import dev.paddock.scheduler.Cancellation;
+import dev.paddock.scheduler.Priority;
 import dev.paddock.tensor.Tensor;
 import java.time.Duration;
 import java.util.List;
@@ -15,4 +17,13 @@ public interface InferRequest {
 
     /** It can shorten the server's own limit, but not lengthen it. */
     Optional<Duration> timeout();
+
+    default Priority priority() {
+        return Priority.NORMAL;
+    }
+
+    /** Lets the transport say that the client has gone. */
+    default Cancellation cancellation() {
+        return new Cancellation();
+    }
 }

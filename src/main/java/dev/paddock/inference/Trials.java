@@ -37,11 +37,11 @@ public final class Trials {
 
     public Profile profile(String model, String version, InferenceService.Decoder<?> decoder) throws IOException {
         try (ServedVersion.Lease lease = registry.lease(model, version)) {
-            InferRequest request = inference.admit(decoder, modelOf(lease).inputs());
+            InferRequest request = inference.admit(decoder, modelOf(lease));
             CompletableFuture<Profile> profile = new CompletableFuture<>();
             RunOptions options =
                     RunOptions.defaults().withOutputs(request.outputNames()).withProfile(profile::complete);
-            inference.run(lease, request.inputs(), options, request.timeout(), UNHEARD);
+            inference.run(lease, request.inputs(), options, inference.deadlineOf(request.timeout()), UNHEARD);
             return profile.join();
         }
     }
@@ -54,7 +54,7 @@ public final class Trials {
             BiFunction<Explainer, R, List<NamedTensor>> method)
             throws IOException {
         try (ServedVersion.Lease lease = registry.lease(model, version)) {
-            R request = inference.admit(decoder, modelOf(lease).inputs());
+            R request = inference.admit(decoder, modelOf(lease));
             Deadline deadline = inference.deadlineOf(request.timeout());
             Explainer explainer = new Explainer(
                     modelOf(lease), (inputs, options) -> inference.run(lease, inputs, options, deadline, UNHEARD));
@@ -77,7 +77,7 @@ public final class Trials {
                             modelOf(candidate).inputs().stream(), modelOf(reference).inputs().stream())
                     .distinct()
                     .toList();
-            InferRequest request = inference.admit(decoder, either);
+            InferRequest request = inference.admit(decoder, modelOf(candidate), either);
             Share ours = shareOf(request, candidate, reference);
             Share theirs = shareOf(request, reference, candidate);
             for (String name : request.outputNames()) {
@@ -136,7 +136,7 @@ public final class Trials {
                     lease,
                     share.inputs(),
                     RunOptions.defaults().withOutputs(share.outputs()),
-                    request.timeout(),
+                    inference.deadlineOf(request.timeout()),
                     UNHEARD);
         } catch (PaddockException refusal) {
             throw blame(lease, refusal);

@@ -23,6 +23,12 @@ public final class Deadline {
         return allowedNanos - (System.nanoTime() - start);
     }
 
+    public void check() {
+        if (remainingNanos() <= 0) {
+            throw exceeded();
+        }
+    }
+
     PaddockException exceeded() {
         String seconds =
                 BigDecimal.valueOf(allowedNanos, 9).stripTrailingZeros().toPlainString();

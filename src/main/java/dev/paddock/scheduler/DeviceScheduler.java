@@ -1,72 +1,168 @@
 package dev.paddock.scheduler;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.paddock.engine.Model;
 import dev.paddock.engine.NamedTensor;
-import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
-import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
-/** The workers of one device and the bounded queue in front of them, shared by all of its models. */
+/** The workers of one device and the bounded queues in front of them, shared by all of its models. */
 public final class DeviceScheduler implements AutoCloseable {
+    /** Larger batches only push a core's tensors out of its caches. */
+    private static final long CPU_BATCH_BYTES = 4 << 20;
+
+    private static final long GPU_BATCH_BYTES = 64 << 20;
+
     private final String device;
     private final int workers;
-    private final RunQueue queue;
-    private final AtomicInteger busy = new AtomicInteger();
+    private final QueueLimits limits;
+    private final Rota rota;
+    private final LoadingCache<Model, Lane> lanes;
+    private final ExecutorService threads;
+    private final ScheduledThreadPoolExecutor alarms;
 
     private DeviceScheduler(String device, int workers, QueueLimits limits) {
         this.device = device;
         this.workers = workers;
-        this.queue = new RunQueue(limits);
+        this.limits = limits;
+        this.rota = new Rota(workers, limits);
+        long batchBytes = device.equals("cpu") ? CPU_BATCH_BYTES : GPU_BATCH_BYTES;
+        this.lanes = Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(model -> new Lane(batchBytes));
+        this.threads = Executors.newCachedThreadPool(daemons("worker"));
+        this.alarms = new ScheduledThreadPoolExecutor(1, daemons("deadlines"));
+        alarms.setRemoveOnCancelPolicy(true);
     }
 
+    /** At most {@code workers} runs compute at once. */
     public static DeviceScheduler start(String device, int workers, QueueLimits limits) {
-        DeviceScheduler scheduler = new DeviceScheduler(device, workers, limits);
-        for (int i = 0; i < workers; i++) {
-            Thread worker = new Thread(scheduler::work, "paddock-%s-worker-%s".formatted(device, i));
-            worker.setDaemon(true);
-            worker.start();
-        }
-        return scheduler;
+        return new DeviceScheduler(device, workers, limits);
     }
 
     /** Lets a caller shed a request before it pays for decoding it. {@link #run} checks again. */
-    public void refuseIfFull() {
-        queue.refuseIfFull(0);
+    void refuseIfFull(Model model) {
+        rota.refuseIfFull(lanes.get(model), Priority.NORMAL, 0);
     }
 
     /**
-     * Queues a job and waits for its answer, no longer than its deadline.
+     * Waits for a job's answer, no longer than its deadline. A short job that finds a free slot runs on this thread.
      *
-     * @throws PaddockException with {@code OVERLOADED}, at once, if the queue is full
+     * @throws PaddockException at once if the inputs are wrong or the queue is full
      */
-    public List<NamedTensor> run(Job job) {
-        Ticket ticket;
+    List<NamedTensor> run(Job job) {
+        Ticket ticket = enter(job, true);
         try {
-            ticket = new Ticket(job);
-            queue.add(ticket);
+            return ticket.answer.get(ticket.deadline().remainingNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException failed) {
+            throw Refusals.unwrap(failed);
+        } catch (TimeoutException late) {
+            throw abandon(ticket, ticket.deadline().exceeded());
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw abandon(ticket, Refusals.stopping());
+        }
+    }
+
+    /** Refuses as {@link #run} does, but does not wait. What depends on the answer runs on a worker. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Cancelling an alarm cannot fail.
+    CompletableFuture<List<NamedTensor>> submit(Job job) {
+        Ticket ticket = enter(job, false);
+        try {
+            Future<?> alarm = alarms.schedule(
+                    () -> abandon(ticket, ticket.deadline().exceeded()),
+                    ticket.deadline().remainingNanos(),
+                    TimeUnit.NANOSECONDS);
+            ticket.answer.whenComplete((outputs, failure) -> alarm.cancel(false));
+        } catch (RejectedExecutionException closed) {
+            abandon(ticket, Refusals.stopping());
+        }
+        return ticket.answer;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Forgetting a watcher cannot fail.
+    private Ticket enter(Job job, boolean mayRunHere) {
+        Cancellation cancellation = job.terms().cancellation();
+        Ticket ticket;
+        Batch batch;
+        try {
+            ticket = new Ticket(job, lanes.get(job.model()));
+            if (cancellation.isCancelled()) {
+                throw Refusals.cancelled();
+            }
+            batch = rota.enter(ticket);
         } catch (RuntimeException | Error refusal) {
             job.release().run();
             throw refusal;
         }
-        try {
-            return ticket.answer.get(job.deadline().remainingNanos(), TimeUnit.NANOSECONDS);
-        } catch (ExecutionException failed) {
-            if (failed.getCause() instanceof RuntimeException cause) {
-                throw cause;
-            }
-            throw new IllegalStateException("A run failed.", failed);
-        } catch (TimeoutException late) {
-            abandon(ticket);
-            throw job.deadline().exceeded();
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            abandon(ticket);
-            throw RunQueue.stopping();
+        Runnable watcher = () -> abandon(ticket, Refusals.cancelled());
+        cancellation.watch(watcher);
+        ticket.answer.whenComplete((outputs, failure) -> cancellation.forget(watcher));
+        if (batch != null && mayRunHere && batch.isBrief()) {
+            setGoing(batch.run(rota, this::setGoing));
+            batch.publish();
+        } else {
+            setGoing(batch);
         }
+        return ticket;
+    }
+
+    private PaddockException abandon(Ticket ticket, PaddockException reason) {
+        if (rota.withdraw(ticket)) {
+            ticket.job.release().run();
+        }
+        ticket.answer.completeExceptionally(reason);
+        return reason;
+    }
+
+    private void setGoing(@Nullable Batch first) {
+        Batch batch = first;
+        while (batch != null && !batch.resume()) {
+            // Handed over in a holder, so that a worker that stays busy does not keep its first batch alive.
+            AtomicReference<@Nullable Batch> holder = new AtomicReference<>(batch);
+            try {
+                threads.execute(() -> work(holder.getAndSet(null)));
+                return;
+            } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+                Batch refused = batch;
+                batch = refused.refuse(
+                        rota,
+                        noThread instanceof OutOfMemoryError exhausted
+                                ? Refusals.outOfMemory(true, exhausted)
+                                : Refusals.stopping());
+                refused.publish();
+            }
+        }
+    }
+
+    private void work(@Nullable Batch batch) {
+        while (batch != null) {
+            Batch next = batch.run(rota, this::setGoing);
+            boolean onItsOwnThread = next != null && next.resume();
+            batch.publish();
+            batch = onItsOwnThread ? null : next;
+        }
+    }
+
+    private ThreadFactory daemons(String role) {
+        AtomicInteger count = new AtomicInteger();
+        return task -> {
+            Thread thread = new Thread(task, "paddock-%s-%s-%s".formatted(device, role, count.getAndIncrement()));
+            thread.setDaemon(true);
+            return thread;
+        };
     }
 
     public String device() {
@@ -78,83 +174,38 @@ public final class DeviceScheduler implements AutoCloseable {
     }
 
     public int busyWorkers() {
-        return busy.get();
+        return rota.busy();
     }
 
     public int queuedRequests() {
-        return queue.length();
+        return rota.waiting();
     }
 
     public long queuedBytes() {
-        return queue.bytes();
+        return rota.waitingBytes();
+    }
+
+    /** The time that all workers together have computed so far. */
+    public long busyNanos() {
+        return rota.busyNanos();
+    }
+
+    double load() {
+        return rota.load();
+    }
+
+    QueueLimits limits() {
+        return limits;
     }
 
     /** Refuses what is still queued. Runs under way end by themselves. */
     @Override
     public void close() {
-        for (Ticket ticket : queue.close()) {
+        for (Ticket ticket : rota.close()) {
             ticket.job.release().run();
-            ticket.answer.completeExceptionally(RunQueue.stopping());
+            ticket.answer.completeExceptionally(Refusals.stopping());
         }
-    }
-
-    private void abandon(Ticket ticket) {
-        if (queue.withdraw(ticket)) {
-            ticket.job.release().run();
-        }
-    }
-
-    private void work() {
-        while (serveNext()) {
-            // A method of its own, so that an idle worker's stack keeps no tensors or model alive.
-        }
-    }
-
-    private boolean serveNext() {
-        Ticket ticket = queue.take();
-        if (ticket == null) {
-            return false;
-        }
-        try {
-            ticket.answer.complete(execute(ticket));
-        } catch (RuntimeException | Error failure) {
-            ticket.answer.completeExceptionally(failure);
-        }
-        return true;
-    }
-
-    private List<NamedTensor> execute(Ticket ticket) {
-        Job job = ticket.job;
-        long start = System.nanoTime();
-        boolean hadCompany = busy.incrementAndGet() > 1;
-        try {
-            long remaining = job.deadline().remainingNanos();
-            if (remaining <= 0) {
-                throw job.deadline().exceeded();
-            }
-            return job.model().run(job.inputs(), job.options().withTimeout(Duration.ofNanos(remaining)));
-        } catch (OutOfMemoryError exhausted) {
-            throw outOfMemory(hadCompany || busy.get() > 1, exhausted);
-        } finally {
-            busy.decrementAndGet();
-            long end = System.nanoTime();
-            job.release().run();
-            job.listener().ran(start - ticket.queuedAt, end - start);
-        }
-    }
-
-    /** A request that failed beside others may fit later; one that failed alone never will. */
-    public static PaddockException outOfMemory(boolean hadCompany, OutOfMemoryError cause) {
-        return hadCompany
-                ? new PaddockException(
-                        ErrorCode.OVERLOADED,
-                        "Memory ran out while this request ran beside others.",
-                        "Try again shortly, or send smaller inputs.",
-                        cause)
-                : new PaddockException(
-                        ErrorCode.TOO_LARGE,
-                        "The request needs more memory than the server has free.",
-                        "Send smaller inputs, or give the server more memory.",
-                        cause);
+        threads.shutdown();
+        alarms.shutdown();
     }
 }

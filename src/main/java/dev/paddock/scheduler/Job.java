@@ -15,6 +15,21 @@ public record Job(
         Model model,
         Map<String, Tensor> inputs,
         RunOptions options,
-        Deadline deadline,
+        Terms terms,
         RunListener listener,
-        Runnable release) {}
+        Runnable release) {
+    /**
+     * How urgent a job is.
+     *
+     * @param admitted its sender was admitted as a whole and bounds its own jobs, so the queue's limits do not apply
+     */
+    public record Terms(Deadline deadline, Priority priority, Cancellation cancellation, boolean admitted) {
+        public static Terms of(Deadline deadline, Priority priority) {
+            return new Terms(deadline, priority, new Cancellation(), false);
+        }
+    }
+
+    Job on(String device) {
+        return new Job(model, inputs, options.withDevice(device), terms, listener.on(device), release);
+    }
+}

@@ -1,24 +1,56 @@
 package dev.paddock.scheduler;
 
 import dev.paddock.engine.NamedTensor;
-import dev.paddock.tensor.Tensor;
-import dev.paddock.tensor.TensorBytes;
+import dev.paddock.engine.PreparedRun;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A job on its way through the scheduler. */
 final class Ticket {
     final Job job;
+    final PreparedRun run;
+    final Lane lane;
     final long bytes;
     final long queuedAt = System.nanoTime();
     final CompletableFuture<List<NamedTensor>> answer = new CompletableFuture<>();
 
-    Ticket(Job job) {
+    /** Set by its batch, and published once the batch has let go of the model and the device. */
+    @Nullable
+    List<NamedTensor> outputs;
+
+    @Nullable
+    Throwable failure;
+
+    Ticket(Job job, Lane lane) {
         this.job = job;
-        long total = 0;
-        for (Tensor input : job.inputs().values()) {
-            total += TensorBytes.length(input);
+        this.run = job.model().prepare(job.inputs(), job.options());
+        this.lane = lane;
+        this.bytes = Reservation.bytesOf(job.inputs());
+    }
+
+    Priority priority() {
+        return job.terms().priority();
+    }
+
+    Deadline deadline() {
+        return job.terms().deadline();
+    }
+
+    /** Whether it takes one of the queue's places. */
+    boolean isCounted() {
+        return !job.terms().admitted() && priority() != Priority.SHADOW;
+    }
+
+    boolean isWanted() {
+        return !answer.isDone() && deadline().remainingNanos() > 0;
+    }
+
+    void publish() {
+        if (outputs != null) {
+            answer.complete(outputs);
+        } else if (!answer.isDone()) {
+            answer.completeExceptionally(failure == null ? deadline().exceeded() : failure);
         }
-        this.bytes = total;
     }
 }

@@ -66,14 +66,17 @@ public final class CpuBackend implements Backend {
     }
 
     List<Tensor> run(Plan plan, List<Tensor> inputs, Deadline deadline, Plan.@Nullable Listener listener) {
-        Workspace workspace = workspaces.acquire(deadline);
+        Workspaces.Loan loan = workspaces.acquire(deadline);
+        Workspace workspace = loan.workspace;
         boolean hadCompany = team.hasSeveralRuns();
         try {
             Object[] results = plan.run(workspace, inputs.toArray(), listener);
             List<Tensor> outputs = new ArrayList<>(results.length);
             for (Object result : results) {
-                // Copied, since it may lie in a reused buffer or be one of the model's constants.
-                outputs.add(ControlActions.output(result).copy());
+                // Copied, since it may lie in a reused buffer or be one of the model's constants. Keeping charges it.
+                Tensor output = ControlActions.output(result);
+                Tensor kept = workspace.keep(output);
+                outputs.add(kept.array() == output.array() ? output.copy() : kept);
                 workspace.release(result);
             }
             return outputs;
@@ -83,7 +86,7 @@ public final class CpuBackend implements Backend {
             workspaces.dropIdle();
             throw Workspaces.exhausted(hadCompany || team.hasSeveralRuns(), full);
         } finally {
-            workspaces.release(workspace);
+            workspaces.release(loan);
         }
     }
 

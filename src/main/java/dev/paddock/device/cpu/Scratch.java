@@ -4,7 +4,7 @@ import dev.paddock.tensor.Tensor;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** A thread's working buffers. They hold a tile or a few rows, never a whole tensor. */
+/** The working buffers of a helper thread, or of a run on whichever thread it uses. They hold a tile or a few rows, never a whole tensor. */
 final class Scratch {
     /** A buffer beyond this many floats is not kept for the next kernel. */
     private static final int LARGEST_KEPT = 1 << 22;
@@ -27,6 +27,23 @@ final class Scratch {
 
     static Scratch get() {
         return OF_THREAD.get();
+    }
+
+    /** Makes these the calling thread's buffers, until {@link #takeBack}. */
+    void lend() {
+        OF_THREAD.set(this);
+    }
+
+    static void takeBack() {
+        OF_THREAD.remove();
+    }
+
+    long bytes() {
+        long elements = table.length;
+        for (float[] buffer : buffers.values()) {
+            elements += buffer.length;
+        }
+        return elements * Float.BYTES;
     }
 
     /** At least {@code size} floats, and room for a vector past them. */

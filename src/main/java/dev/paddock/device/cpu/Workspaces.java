@@ -1,6 +1,7 @@
 package dev.paddock.device.cpu;
 
 import dev.paddock.device.Deadline;
+import dev.paddock.device.Heap;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import java.lang.ref.SoftReference;
@@ -14,46 +15,68 @@ import org.jspecify.annotations.Nullable;
  * something else, such as a model that is loading, needs the heap.
  */
 final class Workspaces {
-    private record Idle(SoftReference<Workspace> workspace, long bytes) {}
+    /** What one run works in. Its kernels' buffers are charged after each run, since they are small and bounded. */
+    static final class Loan {
+        final Workspace workspace;
+        private final Scratch scratch = new Scratch();
+        private long scratchBytes;
+
+        private Loan(Workspace workspace) {
+            this.workspace = workspace;
+        }
+    }
+
+    private record Idle(SoftReference<Loan> loan, long bytes) {}
 
     private final Team team;
     private final int mostIdle;
-    private final long budget;
+    private final long mostBytes;
     private final AtomicLong held = new AtomicLong();
     private final Deque<Idle> idle = new ArrayDeque<>();
 
-    Workspaces(Team team, int mostIdle, long budget) {
+    Workspaces(Team team, int mostIdle, long mostBytes) {
         this.team = team;
         this.mostIdle = mostIdle;
-        this.budget = budget;
+        this.mostBytes = mostBytes;
     }
 
-    Workspace acquire(Deadline deadline) {
-        Workspace workspace = takeIdle();
-        workspace = workspace == null ? new Workspace(this, team) : workspace;
-        workspace.begin(deadline);
+    /** The calling thread must give it back. */
+    Loan acquire(Deadline deadline) {
+        Loan loan = takeIdle();
+        loan = loan == null ? new Loan(new Workspace(this, team)) : loan;
+        loan.workspace.begin(deadline);
+        loan.scratch.lend();
         team.enter();
-        return workspace;
+        return loan;
     }
 
-    void release(Workspace workspace) {
+    void release(Loan loan) {
         team.leave();
-        workspace.end();
+        Scratch.takeBack();
+        loan.workspace.end();
+        long scratchBytes = loan.scratch.bytes();
+        refund(loan.scratchBytes - scratchBytes);
+        loan.scratchBytes = scratchBytes;
         synchronized (idle) {
             if (idle.size() < mostIdle) {
-                idle.push(new Idle(new SoftReference<>(workspace), workspace.heldBytes()));
+                idle.push(new Idle(new SoftReference<>(loan), loan.workspace.heldBytes() + scratchBytes));
                 return;
             }
         }
-        workspace.dropFree();
+        drop(loan);
     }
 
-    private @Nullable Workspace takeIdle() {
+    private void drop(Loan loan) {
+        loan.workspace.dropFree();
+        refund(loan.scratchBytes);
+    }
+
+    private @Nullable Loan takeIdle() {
         synchronized (idle) {
             for (Idle next = idle.poll(); next != null; next = idle.poll()) {
-                Workspace workspace = next.workspace().get();
-                if (workspace != null) {
-                    return workspace;
+                Loan loan = next.loan().get();
+                if (loan != null) {
+                    return loan;
                 }
                 refund(next.bytes());
             }
@@ -63,13 +86,15 @@ final class Workspaces {
 
     /** Frees what the idle workspaces hold. */
     void dropIdle() {
-        for (Workspace workspace = takeIdle(); workspace != null; workspace = takeIdle()) {
-            workspace.dropFree();
+        for (Loan loan = takeIdle(); loan != null; loan = takeIdle()) {
+            drop(loan);
         }
     }
 
     /** Charges memory that {@code asker} is about to take. */
     void charge(Workspace asker, long bytes) {
+        long budget = Math.min(mostBytes, Heap.roomForRuns());
+        Heap.addScratch(bytes);
         if (held.addAndGet(bytes) <= budget) {
             return;
         }
@@ -106,6 +131,9 @@ final class Workspaces {
     }
 
     void refund(long bytes) {
-        held.addAndGet(-bytes);
+        if (bytes != 0) {
+            held.addAndGet(-bytes);
+            Heap.addScratch(-bytes);
+        }
     }
 }

@@ -1,0 +1,157 @@
+package dev.paddock.inference;
+
+import dev.paddock.engine.Model;
+import dev.paddock.engine.NamedTensor;
+import dev.paddock.engine.RunOptions;
+import dev.paddock.scheduler.Cancellation;
+import dev.paddock.scheduler.Deadline;
+import dev.paddock.scheduler.Job;
+import dev.paddock.scheduler.Priority;
+import dev.paddock.scheduler.Refusals;
+import dev.paddock.scheduler.Reservation;
+import dev.paddock.scheduler.RunWindow;
+import dev.paddock.scheduler.Scheduler;
+import dev.paddock.tensor.Tensor;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request that makes many runs, such as a document. It is admitted once and has one deadline. Its runs are never
+ * refused by a queue: they pass through a bounded window, and batch with those of other requests.
+ */
+public final class Session implements AutoCloseable {
+    private final long start = System.nanoTime();
+    private final ModelRegistry registry;
+    private final Scheduler scheduler;
+    private final Job.Terms terms;
+    private final Reservation memory;
+    private final RunWindow window;
+    private final Runnable afterClose;
+    private final List<Target> targets = new CopyOnWriteArrayList<>();
+    private boolean closed;
+
+    Session(ModelRegistry registry, Scheduler scheduler, Deadline deadline, Priority priority, Runnable afterClose) {
+        this.registry = registry;
+        this.scheduler = scheduler;
+        this.terms = new Job.Terms(deadline, priority, new Cancellation(), true);
+        this.memory = scheduler.memory().reserve();
+        this.window = new RunWindow(memory, scheduler.memory());
+        this.afterClose = afterClose;
+    }
+
+    /** For bodies, pixels and whatever else the caller holds. The inputs of runs under way are charged for it. */
+    public Reservation memory() {
+        return memory;
+    }
+
+    /** Leases a version until the session closes. With no {@code version}, it is the one that the model routes to. */
+    public Target open(String model, @Nullable String version) {
+        ServedVersion.Lease lease = registry.lease(model, version);
+        try {
+            Target target = new Target(lease, lease.version().requireReady());
+            synchronized (this) {
+                requireOpen();
+                targets.add(target);
+            }
+            return target;
+        } catch (RuntimeException refusal) {
+            lease.close();
+            throw refusal;
+        }
+    }
+
+    public void checkDeadline() {
+        terms.deadline().check();
+    }
+
+    /** Waits for a run, which ends by the session's deadline, and throws what it failed with. */
+    public static <T> T await(CompletableFuture<T> run) {
+        try {
+            return run.join();
+        } catch (CompletionException failed) {
+            throw Refusals.unwrap(failed);
+        }
+    }
+
+    /** Counts one answered request for each version that was opened. */
+    public void succeeded() {
+        targets.forEach(target -> target.ready.listener().answered(System.nanoTime() - start));
+    }
+
+    /** Counts one failed request for each version that was opened. */
+    public void failed(Exception failure) {
+        targets.forEach(target -> target.ready.listener().failed(InferenceService.codeOf(failure)));
+    }
+
+    /** Cancels the runs that are left, and frees the memory and the leases. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        terms.cancellation().cancel();
+        targets.forEach(target -> target.lease.close());
+        memory.close();
+        afterClose.run();
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The session is closed.");
+        }
+    }
+
+    /** A version that the session holds. */
+    public final class Target {
+        private final ServedVersion.Lease lease;
+        private final VersionState.Ready ready;
+
+        private Target(ServedVersion.Lease lease, VersionState.Ready ready) {
+            this.lease = lease;
+            this.ready = ready;
+        }
+
+        public ServedVersion version() {
+            return lease.version();
+        }
+
+        public Model model() {
+            return ready.loaded().model();
+        }
+
+        public CompletableFuture<List<NamedTensor>> submit(Map<String, Tensor> inputs) {
+            return submit(inputs, List.of());
+        }
+
+        /** Waits while the window is full, so it must not be called from a future's callback, which a worker runs. */
+        public CompletableFuture<List<NamedTensor>> submit(Map<String, Tensor> inputs, List<String> outputs) {
+            return scheduler.submit(job(inputs, outputs));
+        }
+
+        public List<NamedTensor> run(Map<String, Tensor> inputs) {
+            return scheduler.run(job(inputs, List.of()));
+        }
+
+        private Job job(Map<String, Tensor> inputs, List<String> outputs) {
+            long bytes = Reservation.bytesOf(inputs);
+            RunOptions options = RunOptions.defaults().withOutputs(outputs);
+            window.enter(bytes, terms.deadline());
+            ServedVersion.Lease shared;
+            synchronized (Session.this) {
+                requireOpen();
+                shared = lease.share();
+            }
+            return new Job(model(), inputs, options, terms, ready.listener(), () -> {
+                window.leave(bytes);
+                shared.close();
+            });
+        }
+    }
+}
