@@ -13,8 +13,8 @@ import dev.paddock.metrics.SchedulerMeters;
 import dev.paddock.metrics.VersionMeters;
 import dev.paddock.repository.DataFolder;
 import dev.paddock.repository.ModelRepository;
-import dev.paddock.scheduler.DeviceScheduler;
 import dev.paddock.scheduler.QueueLimits;
+import dev.paddock.scheduler.Scheduler;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.SpringApplication;
@@ -60,20 +60,20 @@ public final class Server {
     }
 
     @Bean
-    DeviceScheduler scheduler(ServerSettings settings) {
+    Scheduler scheduler(Engine engine, ServerSettings settings) {
         ServerSettings.Limits limits = settings.limits();
         QueueLimits queue =
                 new QueueLimits(limits.queueLength(), limits.queueSize().toBytes());
-        return DeviceScheduler.start("cpu", settings.cpu().threadsToUse(), queue);
+        return Scheduler.start(engine.devices(), queue);
     }
 
     @Bean
-    SchedulerMeters schedulerMeters(DeviceScheduler scheduler) {
-        return new SchedulerMeters(scheduler);
+    SchedulerMeters schedulerMeters(Scheduler scheduler) {
+        return new SchedulerMeters(scheduler.device("cpu"));
     }
 
     @Bean
-    InferenceService inference(ModelRegistry registry, DeviceScheduler scheduler, ServerSettings settings) {
+    InferenceService inference(ModelRegistry registry, Scheduler scheduler, ServerSettings settings) {
         return new InferenceService(registry, scheduler, settings.limits().timeout());
     }
 
