@@ -128,6 +128,15 @@ components:
         device:
           type: string
           description: '`auto`, `cpu`, `cuda` or `cuda:N`. A device that is not there is refused.'
+        precision:
+          type: string
+          enum: [fp32, tf32, fp16]
+          description: How a GPU multiplies float32. The CPU always uses `fp32`.
+        task:
+          description: Gives the standard steps for `predict` to a model that came with no configuration file.
+          oneOf:
+            - $ref: '#/components/schemas/TaskKind'
+            - {type: 'null'}
       examples:
         - {shapes: {image: [1, 3, 28, 28]}, device: auto}
     ValueChoice:

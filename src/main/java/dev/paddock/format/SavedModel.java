@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A saved model, found among its files and read. Its parameters stay in their files until they are asked for. */
 public final class SavedModel implements AutoCloseable {
@@ -129,12 +130,22 @@ public final class SavedModel implements AutoCloseable {
 
     /** A file such as {@code inference.yml}, whatever its case: the one beside the program, or else the nearest. */
     public Optional<SourceFile> companion(String baseName) {
-        return files.stream()
+        return nearestFirst()
                 .filter(file -> file.baseName().equalsIgnoreCase(baseName))
-                .min(Comparator.comparing((Found file) -> !file.folder().equals(programFile.folder()))
-                        .thenComparing(file -> !file.folder().startsWith(programFile.folder()))
-                        .thenComparing(file -> file.folder().length()))
+                .findFirst()
                 .map(Found::file);
+    }
+
+    /** All the files, out of their archives: first those beside the program, then those below it, then the rest. */
+    public List<SourceFile> files() {
+        return nearestFirst().map(Found::file).toList();
+    }
+
+    private Stream<Found> nearestFirst() {
+        return files.stream()
+                .sorted(Comparator.comparing((Found file) -> !file.folder().equals(programFile.folder()))
+                        .thenComparing(file -> !file.folder().startsWith(programFile.folder()))
+                        .thenComparing(file -> file.folder().length()));
     }
 
     /**

@@ -3,6 +3,7 @@ package dev.paddock.repository;
 import dev.paddock.engine.Settings;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.task.config.TaskKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,11 +39,13 @@ public final class SettingsJson {
                 case "inputs" -> settings.withInputs(values("inputs", value));
                 case "outputs" -> settings.withOutputs(values("outputs", value));
                 case "shapes" -> settings.withShapes(shapes(value));
-                case "device" -> value.isNull() ? settings : settings.withDevice(device(value));
+                case "device" -> value.isNull() ? settings : settings.withDevice(text("device", value, "auto"));
+                case "precision" -> value.isNull() ? settings : settings.withPrecision(text("precision", value, "fp32"));
+                case "task" -> value.isNull() ? settings : settings.withTask(task(value));
                 default ->
                     throw refusal(
                             "There is no setting '%s'.".formatted(entry.getKey()),
-                            "The settings are 'inputs', 'outputs', 'shapes' and 'device'.");
+                            "The settings are 'inputs', 'outputs', 'shapes', 'device', 'precision' and 'task'.");
             };
         }
         return settings;
@@ -57,7 +60,12 @@ public final class SettingsJson {
             ArrayNode shape = shapes.putArray(name);
             sizes.forEach(shape::add);
         });
-        return root.put("device", settings.device());
+        root.put("device", settings.device());
+        if (!settings.precision().equals(Settings.defaults().precision())) {
+            root.put("precision", settings.precision());
+        }
+        settings.task().ifPresent(task -> root.put("task", task));
+        return root;
     }
 
     private static JsonNode readTree(byte[] json) {
@@ -132,11 +140,15 @@ public final class SettingsJson {
                 "Map each input to whole sizes, with -1 for one that may vary: {\"image\": [-1, 3, 224, 224]}.");
     }
 
-    private static String device(JsonNode node) {
+    private static String task(JsonNode node) {
+        return TaskKind.of(text("task", node, TaskKind.IMAGE_CLASSIFICATION.id())).id();
+    }
+
+    private static String text(String key, JsonNode node, String example) {
         if (!node.isString()) {
             throw refusal(
-                    "Setting 'device' cannot be %s.".formatted(JsonFaults.excerpt(node.toString())),
-                    "Use \"auto\", \"cpu\", \"cuda\" or \"cuda:N\".");
+                    "Setting '%s' cannot be %s.".formatted(key, JsonFaults.excerpt(node.toString())),
+                    "Give a string, such as \"%s\".".formatted(example));
         }
         return node.stringValue();
     }
