@@ -43,6 +43,13 @@ public final class Inspector implements AutoCloseable {
         this.ownsFiles = ownsFiles;
     }
 
+    /** The model's files, out of their archives, the nearest to its program first. They go when it is closed. */
+    public List<ModelFile> files() {
+        return saved.files().stream()
+                .map(file -> new ModelFile(file.name(), file.content()))
+                .toList();
+    }
+
     /** What it takes to choose a cut. */
     public Overview overview() {
         Program program = saved.program();
