@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
+import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -26,20 +29,30 @@ final class PaddockWorker {
     public static void main(String[] args) throws IOException {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         JsonNode job = JsonMapper.shared().readTree(requests.readLine());
-        Map<String, Tensor> inputs = inputs(job);
         try (Engine engine =
                 Engine.builder().threads(job.get("threads").asInt()).build()) {
             engine.warmUp();
-            Path file = Path.of(job.get("model").asString());
-            try (Model model = engine.load(file, Settings.defaults().withDevice("cpu"))) {
-                for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-                    time(
-                            model,
-                            inputs,
-                            Double.parseDouble(line),
-                            Path.of(job.get("answer").asString()));
-                }
+            for (String line = serve(engine, job, requests); line != null; ) {
+                line = serve(engine, JsonMapper.shared().readTree(line), requests);
             }
+        }
+    }
+
+    /** Returns the next job's line, or null at the end. */
+    private static String serve(Engine engine, JsonNode job, BufferedReader requests) throws IOException {
+        Map<String, Tensor> inputs = inputs(job);
+        Map<String, List<Long>> shapes = JsonMapper.shared()
+                .convertValue(job.get("options"), new TypeReference<>() {});
+        LongSupplier clock = job.get("cpu_time").asBoolean()
+                ? ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime
+                : System::nanoTime;
+        Settings settings = Settings.defaults().withDevice("cpu").withShapes(shapes);
+        try (Model model = engine.load(Path.of(job.get("model").asString()), settings)) {
+            String line = requests.readLine();
+            for (; line != null && !line.startsWith("{"); line = requests.readLine()) {
+                time(model, inputs, clock, Double.parseDouble(line), Path.of(job.get("answer").asString()));
+            }
+            return line;
         }
     }
 
@@ -56,21 +69,25 @@ final class PaddockWorker {
         return inputs;
     }
 
-    private static void time(Model model, Map<String, Tensor> inputs, double millis, Path answerFile)
+    private static void time(Model model, Map<String, Tensor> inputs, LongSupplier clock, double millis, Path answerFile)
             throws IOException {
         model.run(inputs);
         List<Double> times = new ArrayList<>();
         double spent = 0;
         Tensor answer;
         do {
-            long start = System.nanoTime();
+            long start = clock.getAsLong();
             answer = model.run(inputs).get(0).tensor();
-            double time = (System.nanoTime() - start) / 1e6;
+            double time = (clock.getAsLong() - start) / 1e6;
             times.add(time);
             spent += time;
         } while (spent < millis);
         try (OutputStream out = Files.newOutputStream(answerFile)) {
-            TensorBytes.write(answer, out);
+            Tensor floats = Tensor.zeros(DType.FLOAT32, answer.shape());
+            for (int i = 0; i < answer.size(); i++) {
+                floats.setDouble(i, answer.getDouble(i));
+            }
+            TensorBytes.write(floats, out);
         }
         System.out.println(JsonMapper.shared().writeValueAsString(Map.of("shape", answer.shape(), "times", times)));
     }

@@ -13,7 +13,7 @@ import casefile
 import engines
 import report
 import workspace
-from worker import Worker, WorkerError
+from worker import Load, Worker, WorkerError
 
 WARM_UP_MS = {"paddock": 3000}  # The JIT compiler needs longer than a peer does.
 PEER_WARM_UP_MS = 200
@@ -25,7 +25,7 @@ def measure(model: str, threads: int, commands: dict[str, list[str]], rounds: in
     row = report.Row(model, threads, [])
     with ExitStack() as stack:
         workers = [
-            stack.enter_context(closing(Worker(commands[setting.engine], setting, case, threads)))
+            stack.enter_context(closing(Worker(commands[setting.engine], setting, Load.recorded(case, threads))))
             for setting in engines.settings(model)
             if setting.engine in commands
         ]

@@ -18,13 +18,18 @@ Inference = Callable[[], NDArray[np.float32]]
 def paddle_inference(file: Path, inputs: Inputs, threads: int, options: dict[str, Any]) -> Inference:
     from paddle import inference
 
-    config = inference.Config(str(file), str(file.with_suffix(".pdiparams")))
+    together = [file.with_suffix(".pdiparams"), file.with_name("params"), file.with_name("__params__")]
+    parameters = next((each for each in together if each.exists()), None)
+    config = inference.Config(str(file), str(parameters)) if parameters else inference.Config(str(file.parent))
     config.disable_glog_info()
     config.set_cpu_math_library_num_threads(threads)
     for method, arguments in options.items():
         getattr(config, method)(*arguments)
     predictor = inference.create_predictor(config)
-    feeds = [(predictor.get_input_handle(name), array) for name, array in inputs.items()]
+    feeds = [(predictor.get_input_handle(name), inputs[name]) for name in predictor.get_input_names()]
+    for name in predictor.get_input_names():
+        if f"{name}.lod" in inputs:
+            predictor.get_input_handle(name).set_lod([inputs[f"{name}.lod"].tolist()])
     output = predictor.get_output_names()[0]
 
     def run() -> NDArray[np.float32]:
@@ -64,18 +69,21 @@ def main() -> None:
     # The libraries print to standard output, so the replies get a descriptor of their own.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    job = json.loads(sys.stdin.readline())
-    inputs = {each["name"]: np.fromfile(each["file"], each["dtype"]).reshape(each["shape"]) for each in job["inputs"]}
-    load = {"paddle": paddle_inference, "onnxruntime": onnx_runtime, "openvino": open_vino}[job["engine"]]
-    run = load(Path(job["model"]), inputs, job["threads"], job["options"])
     for line in sys.stdin:
+        if line.startswith("{"):
+            job = json.loads(line)
+            inputs = {it["name"]: np.fromfile(it["file"], it["dtype"]).reshape(it["shape"]) for it in job["inputs"]}
+            load = {"paddle": paddle_inference, "onnxruntime": onnx_runtime, "openvino": open_vino}[job["engine"]]
+            run = load(Path(job["model"]), inputs, job["threads"], job["options"])
+            clock = time.thread_time if job["cpu_time"] else time.perf_counter
+            continue
         answer = run()
         times: list[float] = []
         while not times or sum(times) < float(line):
-            start = time.perf_counter()
+            start = clock()
             answer = run()
-            times.append((time.perf_counter() - start) * 1000)
-        answer.tofile(job["answer"])
+            times.append((clock() - start) * 1000)
+        answer.astype(np.float32).tofile(job["answer"])
         print(json.dumps({"shape": answer.shape, "times": times}), file=replies, flush=True)
 
 

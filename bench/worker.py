@@ -1,8 +1,8 @@
 """One engine with one model loaded, in a process of its own.
 
-The process reads a job as one line of JSON. Each further line is a number of milliseconds: it runs the model once
-to wake its threads and fill the caches, then again and again for that long. It writes the last answer to the job's
-file, and replies with the answer's shape and the time of each run.
+The process reads a job as one line of JSON. A further line is another job, or a number of milliseconds: it runs the
+model once to wake its threads and fill the caches, then again and again for that long. It writes the last answer to
+the job's file as float32, and replies with the answer's shape and the time of each run.
 """
 
 import json
@@ -11,12 +11,14 @@ import signal
 import subprocess
 import tempfile
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import casefile
 import numpy as np
+from numpy.typing import NDArray
 
 import workspace
 
@@ -37,22 +39,42 @@ class WorkerError(Exception):
     """The engine died, hung or answered wrongly."""
 
 
+@dataclass(frozen=True)
+class Load:
+    """The inputs to time, and how to tell that the first output is right: `fault` gives the reason if it is not."""
+
+    inputs: dict[str, NDArray[Any]]
+    fault: Callable[[NDArray[np.float32]], str | None]
+    threads: int
+    cpu_time: bool = False
+
+    @staticmethod
+    def recorded(case: casefile.Case, threads: int) -> "Load":
+        run = case.facts["runs"][0]
+        inputs = {entry["name"]: case.tensor(entry) for entry in run["inputs"]}
+        return Load(inputs, lambda answer: case.fault(run["outputs"][0], answer), threads)
+
+
 class Worker:
     """Its process is stopped between requests, so that no spinning thread or compiler takes time from another."""
 
-    def __init__(self, command: list[str], setting: Setting, case: casefile.Case, threads: int) -> None:
-        self.setting, self.case = setting, case
+    def __init__(self, command: list[str], setting: Setting, load: Load) -> None:
         self.scratch = tempfile.TemporaryDirectory(dir=workspace.WORK)
         self.answer, self.log = Path(self.scratch.name, "answer"), Path(self.scratch.name, "log")
-        inputs = []
-        for number, entry in enumerate(case.facts["runs"][0]["inputs"]):
-            array, file = case.tensor(entry), f"{self.scratch.name}/input{number}"
-            array.tofile(file)
-            inputs.append({"name": entry["name"], "dtype": array.dtype.name, "shape": array.shape, "file": file})
-        job = {"engine": setting.engine, "model": str(setting.model), "options": setting.options, "threads": threads}
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
-        self.send(job | {"inputs": inputs, "answer": str(self.answer)})
+        self.assign(setting, load)
+
+    def assign(self, setting: Setting, load: Load) -> None:
+        self.setting, self.load = setting, load
+        inputs = []
+        for number, (name, array) in enumerate(load.inputs.items()):
+            file = f"{self.scratch.name}/input{number}"
+            array.tofile(file)
+            inputs.append({"name": name, "dtype": array.dtype.name, "shape": array.shape, "file": file})
+        job = {"engine": setting.engine, "model": str(setting.model), "options": setting.options, "inputs": inputs}
+        self.process.send_signal(signal.SIGCONT)  # A job of many inputs is more than the pipe holds.
+        self.send(job | {"threads": load.threads, "cpu_time": load.cpu_time, "answer": str(self.answer)})
 
     def send(self, message: object) -> None:
         assert self.process.stdin
@@ -81,7 +103,7 @@ class Worker:
             raise WorkerError(f"died or hung\n    {last_words}")
         reply = json.loads(line)
         answer = np.fromfile(self.answer, np.float32).reshape(reply["shape"])
-        if fault := self.case.fault(self.case.facts["runs"][0]["outputs"][0], answer):
+        if fault := self.load.fault(answer):
             raise WorkerError(f"wrong answer: {fault}")
         return list(reply["times"])
 
