@@ -75,7 +75,7 @@ public final class KernelGenerator {
                     + " float[] bias, int biasAt, float[] c, int cAt, int cStride, int last)";
 
     private static String tiles() {
-        int[][] shapes = {{6, 4}, {4, 4}, {1, 4}, {8, 3}, {1, 3}, {8, 2}, {6, 2}, {1, 2}, {8, 1}};
+        int[][] shapes = {{5, 4}, {4, 4}, {3, 4}, {1, 4}, {5, 3}, {1, 3}, {8, 2}, {5, 2}, {1, 2}, {8, 1}};
         return each(shapes.length, i -> tile(shapes[i][0], shapes[i][1])) + """
                 ;
                 final int rows;

@@ -85,10 +85,11 @@ final class Gemm {
         int fitting = isCached()
                 ? SMALL_BLOCK / Math.max(width, source == null ? 1 : panels.depth)
                 : LARGE_BLOCK / panels.slice;
-        int most = Math.max(isCached() ? 1 : 4, Math.min(fitting / Panels.ROW_UNIT, 12)) * Panels.ROW_UNIT;
+        int unit = panels.rowUnit;
+        int most = Math.max(isCached() ? 20 : 100, Math.min(fitting, 280)) / unit * unit;
         // An even number of blocks keeps two threads busy to the end.
         int blocks = rows <= most ? 1 : Simd.ceilDiv(rows, 2 * most) * 2;
-        int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), Panels.ROW_UNIT) * Panels.ROW_UNIT;
+        int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), unit) * unit;
         boolean split = groups == 1 && source == null && (!isCached() || blocks < 4);
         int parts = split ? panels.count : 1;
         host.parallel(

@@ -17,14 +17,15 @@ final class Panels {
     private static final int DEPTH_BLOCK = 1024;
 
     private static final float[] NO_BIAS = new float[WIDEST * LANES];
-    /** Every tile's height divides this. */
-    static final int ROW_UNIT = 24;
 
     final int depth;
     final int width;
     final int count;
     /** How much of the depth is summed at a time. */
     final int slice;
+
+    /** The height of the usual tile. */
+    final int rowUnit;
 
     private final int vectors;
 
@@ -39,20 +40,30 @@ final class Panels {
         this.width = width;
         this.vectors = Simd.ceilDiv(width, LANES);
         this.count = Simd.ceilDiv(vectors, WIDEST);
+        this.rowUnit = tile(Simd.ceilDiv(vectors, Math.max(1, count)), Integer.MAX_VALUE).rows;
     }
 
     /** The tiles that this machine uses. */
     static List<Tile> tiles() {
         return MANY_REGISTERS
-                ? List.of(Tile.T6X4, Tile.T4X4, Tile.T1X4, Tile.T8X3, Tile.T1X3, Tile.T8X2, Tile.T1X2, Tile.T8X1)
-                : List.of(Tile.T6X2, Tile.T1X2, Tile.T8X1);
+                ? List.of(
+                        Tile.T5X4, Tile.T4X4, Tile.T3X4, Tile.T1X4, Tile.T5X3, Tile.T1X3, Tile.T8X2, Tile.T5X2, Tile.T1X2,
+                        Tile.T8X1)
+                : List.of(Tile.T5X2, Tile.T1X2, Tile.T8X1);
     }
 
+    /** The next tile, when {@code rows} are left. The last few are shared out, since a flat tile is slow. */
     private static Tile tile(int vectors, int rows) {
         return switch (vectors) {
-            case 4 -> rows > 4 ? Tile.T6X4 : rows > 1 ? Tile.T4X4 : Tile.T1X4;
-            case 3 -> rows > 2 ? Tile.T8X3 : Tile.T1X3;
-            case 2 -> rows <= 2 ? Tile.T1X2 : MANY_REGISTERS ? Tile.T8X2 : Tile.T6X2;
+            case 4 ->
+                switch (rows) {
+                    case 1 -> Tile.T1X4;
+                    case 2, 3, 6 -> Tile.T3X4;
+                    case 4, 7 -> Tile.T4X4;
+                    default -> Tile.T5X4;
+                };
+            case 3 -> rows > 1 ? Tile.T5X3 : Tile.T1X3;
+            case 2 -> rows == 1 ? Tile.T1X2 : MANY_REGISTERS && rows > 5 && rows != 9 && rows != 10 ? Tile.T8X2 : Tile.T5X2;
             default -> Tile.T8X1;
         };
     }

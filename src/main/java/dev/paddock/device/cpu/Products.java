@@ -15,7 +15,7 @@ import java.util.Objects;
 
 /** Matrix products. */
 final class Products {
-    private static final int BLOCK_ROWS = 4 * Panels.ROW_UNIT;
+    private static final int BLOCK_ROWS = 80;
     private static final int LARGEST_PACKED_BY_THREAD = 32 * 1024;
 
     // By constant, so that layers which share a matrix, and the steps of an unrolled loop, hold one copy of it.

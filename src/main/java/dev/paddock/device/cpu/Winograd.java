@@ -99,7 +99,7 @@ final class Winograd implements Head {
         int perTile = POINTS * (channels + Simd.roundUp(width));
         long tileCost = POINTS * Gemm.cost(1, channels, width);
         if (packed.length <= CACHED_WEIGHTS) {
-            int block = Math.max(1, Math.min(4, SMALL_BLOCK / perTile / Panels.ROW_UNIT)) * Panels.ROW_UNIT;
+            int block = Math.max(20, Math.min(80, SMALL_BLOCK / perTile)) / panels.rowUnit * panels.rowUnit;
             call.parallel(Simd.ceilDiv(tiles, block), block * tileCost, (from, to) -> {
                 float[] stage = Scratch.get().floats(Scratch.Use.STAGE, stageSize(block));
                 for (int first = from * block; first < Math.min(to * block, tiles); first += block) {
@@ -111,7 +111,7 @@ final class Winograd implements Head {
             });
             return;
         }
-        int most = Math.max(2, LARGE_BLOCK / perTile / Panels.ROW_UNIT) * Panels.ROW_UNIT;
+        int most = Math.max(50, LARGE_BLOCK / perTile);
         int block = Simd.ceilDiv(tiles, Simd.ceilDiv(tiles, most));
         float[] stage = call.blank(DType.FLOAT32, stageSize(block)).floats();
         for (int start = 0; start < tiles; start += block) {
