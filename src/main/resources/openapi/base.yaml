@@ -20,9 +20,9 @@ components:
       name: version
       in: path
       required: true
-      description: The version's number.
-      schema: {type: integer, minimum: 1}
-      example: 1
+      description: The version's number, or an alias.
+      schema: {type: string, pattern: '^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$'}
+      example: '1'
   responses:
     Problem:
       description: The request was refused or failed. Branch on `code`.

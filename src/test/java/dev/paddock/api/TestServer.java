@@ -26,7 +26,7 @@ import org.springframework.context.support.GenericApplicationContext;
 import tools.jackson.databind.JsonNode;
 
 /** The real server on a free port, and a client for it. */
-final class TestServer implements AutoCloseable {
+public final class TestServer implements AutoCloseable {
     static final String MULTIPART = "multipart/form-data; boundary=test-boundary";
 
     private final HttpClient client =
@@ -34,7 +34,7 @@ final class TestServer implements AutoCloseable {
     private final ConfigurableApplicationContext context;
 
     /** With no {@code loader}, the engine loads the models. */
-    TestServer(Path data, @Nullable ModelLoader loader, String... settings) {
+    public TestServer(Path data, @Nullable ModelLoader loader, String... settings) {
         SpringApplication application = Server.application();
         if (loader != null) {
             ApplicationContextInitializer<GenericApplicationContext> replace =
@@ -45,6 +45,14 @@ final class TestServer implements AutoCloseable {
         arguments.addAll(List.of("--server.port=0", "--paddock.data=" + data));
         context = application.run(arguments.toArray(String[]::new));
         context.getBean(Startup.class).await();
+    }
+
+    public String url() {
+        return "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port");
+    }
+
+    public ConfigurableApplicationContext context() {
+        return context;
     }
 
     Reply get(String path) {
@@ -68,8 +76,7 @@ final class TestServer implements AutoCloseable {
     }
 
     CompletableFuture<Reply> send(String method, String path, BodyPublisher body, String... headers) {
-        String port = context.getEnvironment().getProperty("local.server.port");
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url() + path));
         if (headers.length > 0) {
             request.headers(headers);
         }
