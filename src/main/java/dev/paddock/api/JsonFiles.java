@@ -6,12 +6,14 @@ import dev.paddock.engine.TensorSpec;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.inference.InferRequest;
+import dev.paddock.tensor.DType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.ObjectWriter;
@@ -41,6 +43,15 @@ public final class JsonFiles {
             outputs.forEach(output -> ReplyEncoder.writeOutput(output, false, json));
             json.writeEndArray().writeEndObject();
         }
+    }
+
+    /** The protocol's name for an element type. */
+    public static String datatype(DType dtype) {
+        return Datatypes.nameOf(dtype);
+    }
+
+    public static Optional<DType> dtype(String datatype) {
+        return Datatypes.named(datatype);
     }
 
     public static void writeOverview(Overview overview, Writer out) {

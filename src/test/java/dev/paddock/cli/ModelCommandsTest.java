@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,7 +67,7 @@ class ModelCommandsTest {
                 model);
         succeed("run", model, "--feed", image, "--to", folder.resolve("out"));
 
-        assertThat(out.toString()).contains("output-0.npy: ../scores float32 [3, 4]");
+        assertThat(out.toString()).contains("output-0.npy: ../scores FP32 [3,4]");
         assertThat(Npy.read(folder.resolve("out/output-0.npy")).floats())
                 .containsExactly(Samples.recorded(SAMPLE, "outputs").floats(), within(1e-5f));
         refuse("BAD_REQUEST", "--force", "run", model, "--feed", "x=" + image, "--to", folder.resolve("out"));
@@ -137,7 +138,7 @@ class ModelCommandsTest {
     private int run(Object... arguments) {
         out = new StringWriter();
         err = new StringWriter();
-        return Paddock.commandLine()
+        return Paddock.commandLine(Map.of())
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
                 .execute(Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
