@@ -1,0 +1,47 @@
+<!-- The server, to unpack and run anywhere. With no pom.xml beside it, the launcher runs app/paddock.jar. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>${project.basedir}/paddock</source>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/paddock-app.jar</source>
+      <outputDirectory>app</outputDirectory>
+      <destName>paddock.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.basedir}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>README.md</include>
+        <include>config/**</include>
+        <include>docs/**</include>
+        <include>models/digits/**</include>
+      </includes>
+      <!-- Spares a walk through node_modules and the stored models. -->
+      <excludes>
+        <exclude>data/**</exclude>
+        <exclude>frontend/**</exclude>
+        <exclude>target/**</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>app/lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
+  </dependencySets>
+</assembly>

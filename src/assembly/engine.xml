@@ -1,0 +1,35 @@
+<!-- The engine as a library: the packages up to `engine`, with a POM of their own. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>engine</id>
+  <formats>
+    <format>jar</format>
+  </formats>
+  <includeBaseDirectory>false</includeBaseDirectory>
+  <files>
+    <file>
+      <source>${project.basedir}/src/assembly/engine-pom.xml</source>
+      <outputDirectory>META-INF/maven/dev.paddock/paddock-engine</outputDirectory>
+      <destName>pom.xml</destName>
+      <filtered>true</filtered>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.build.outputDirectory}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>dev/paddock/error/**</include>
+        <include>dev/paddock/tensor/**</include>
+        <include>dev/paddock/program/**</include>
+        <include>dev/paddock/format/**</include>
+        <include>dev/paddock/graph/**</include>
+        <include>dev/paddock/kernel/**</include>
+        <include>dev/paddock/passes/**</include>
+        <include>dev/paddock/ops/**</include>
+        <include>dev/paddock/autodiff/**</include>
+        <include>dev/paddock/device/**</include>
+        <include>dev/paddock/engine/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>
