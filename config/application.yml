@@ -23,6 +23,20 @@ paddock:
     # Reserved for gRPC. Nothing listens on it yet.
     port: 8081
 
+  unloading:
+    # What loaded versions may hold of the heap. Past it, the least recently used are unloaded until their next request.
+    # 0 is half the heap. More keeps more versions warm, and leaves less for requests.
+    budget: 0
+
+  tracing:
+    # Where to send OpenTelemetry traces, over OTLP/HTTP: http://localhost:4318/v1/traces. Empty sends none.
+    endpoint: ""
+    # The share of requests to trace. A request that comes with a traceparent header follows its caller's choice.
+    sample: 0.1
+    # Headers for the collector, such as a key.
+    # headers:
+    #   authorization: Bearer ...
+
   limits:
     # One upload's body. It goes to the disk, not to memory.
     upload-size: 16GB

@@ -6,6 +6,11 @@ paddock:
     threads: 0
   grpc:
     port: 8081
+  unloading:
+    budget: 0
+  tracing:
+    endpoint: ""
+    sample: 0.1
   limits:
     upload-size: 16GB
     upload-files: 20000
@@ -61,7 +66,7 @@ management:
 
 logging:
   pattern:
-    console: "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %5p %m%n%ex"
+    console: "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %5p %replace([%X{request_id}] ){'^.. $',''}%m%n%ex"
   level:
     root: warn
     dev.paddock: info

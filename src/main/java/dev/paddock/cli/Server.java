@@ -9,13 +9,10 @@ import dev.paddock.inference.ModelLoader;
 import dev.paddock.inference.ModelRegistry;
 import dev.paddock.inference.Startup;
 import dev.paddock.inference.Trials;
-import dev.paddock.metrics.SchedulerMeters;
-import dev.paddock.metrics.VersionMeters;
 import dev.paddock.repository.DataFolder;
 import dev.paddock.repository.ModelRepository;
 import dev.paddock.scheduler.QueueLimits;
 import dev.paddock.scheduler.Scheduler;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -29,7 +26,7 @@ import org.springframework.context.support.GenericApplicationContext;
 /** Puts the server together. Nothing is found by scanning: every part is named here or in an import. */
 @Configuration(proxyBeanMethods = false)
 @EnableAutoConfiguration
-@Import(ApiConfiguration.class)
+@Import({ApiConfiguration.class, RolloutWiring.class})
 public final class Server {
     Server() {}
 
@@ -50,11 +47,6 @@ public final class Server {
     }
 
     @Bean
-    ModelRegistry registry(ModelRepository repository, ModelLoader loader, MeterRegistry meters) {
-        return new ModelRegistry(repository, loader, (version, loaded) -> new VersionMeters(meters, version, loaded));
-    }
-
-    @Bean
     Startup startup(ModelRegistry registry, ServerSettings settings, EngineWarmUp warmUp) {
         return new Startup(registry, settings.modelsFolder(), warmUp.done());
     }
@@ -65,11 +57,6 @@ public final class Server {
         QueueLimits queue =
                 new QueueLimits(limits.queueLength(), limits.queueSize().toBytes());
         return Scheduler.start(engine.devices(), queue);
-    }
-
-    @Bean
-    SchedulerMeters schedulerMeters(Scheduler scheduler) {
-        return new SchedulerMeters(scheduler.device("cpu"));
     }
 
     @Bean

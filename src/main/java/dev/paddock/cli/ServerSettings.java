@@ -17,7 +17,14 @@ import org.springframework.util.unit.DataSize;
  * {@code config/application.yml} explains them. Folders are text, since Spring would look for a {@code Path} on the
  * class path first.
  */
-record ServerSettings(String data, String models, Cpu cpu, Grpc grpc, Limits limits) {
+record ServerSettings(
+        String data,
+        String models,
+        Cpu cpu,
+        Grpc grpc,
+        Limits limits,
+        RolloutWiring.Unloading unloading,
+        RolloutWiring.Tracing tracing) {
     ServerSettings {
         require(!data.isBlank(), "paddock.data must name a folder");
     }
