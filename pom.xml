@@ -25,6 +25,9 @@
     <h2.version>2.4.240</h2.version>
     <twelvemonkeys.version>3.13.1</twelvemonkeys.version>
     <jcuda.version>12.6.0</jcuda.version>
+    <!-- src/assembly/engine-pom.xml names these too. -->
+    <commons-compress.version>1.28.0</commons-compress.version>
+    <hipparchus.version>4.1</hipparchus.version>
     <start-class>dev.paddock.cli.Paddock</start-class>
     <!-- The launcher builds in a folder of its own, so that it can run beside a build with tests. -->
     <build.folder>${project.basedir}/target</build.folder>
@@ -48,12 +51,12 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
-      <version>1.28.0</version>
+      <version>${commons-compress.version}</version>
     </dependency>
     <dependency>
       <groupId>org.hipparchus</groupId>
       <artifactId>hipparchus-core</artifactId>
-      <version>4.1</version>
+      <version>${hipparchus.version}</version>
     </dependency>
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
@@ -212,6 +215,12 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <dependency>
+      <groupId>org.webjars</groupId>
+      <artifactId>swagger-ui</artifactId>
+      <version>5.35.1</version>
+      <scope>runtime</scope>
+    </dependency>
 
     <!-- Tests -->
     <dependency>
@@ -309,6 +318,80 @@
         <configuration>
           <includeOptional>true</includeOptional>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <!-- For the archive: classes load faster from plain jars than from jars within a jar. -->
+          <execution>
+            <id>app</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>app</classifier>
+              <archive>
+                <manifest>
+                  <addClasspath>true</addClasspath>
+                  <classpathPrefix>lib/</classpathPrefix>
+                </manifest>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <configuration>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+        </configuration>
+        <executions>
+          <execution>
+            <id>engine</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>paddock-engine-${project.version}</finalName>
+              <descriptors>src/assembly/engine.xml</descriptors>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.paddock.engine</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>paddock-${project.version}</finalName>
+              <descriptors>src/assembly/archive.xml</descriptors>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <!-- It takes the POM from inside the jar. -->
+          <execution>
+            <id>engine</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${project.build.directory}/paddock-engine-${project.version}.jar</file>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -15,6 +15,7 @@ import org.springframework.context.annotation.Import;
 @Import({
     ModelsController.class,
     InspectionController.class,
+    OpenApiController.class,
     TrialsController.class,
     ExplainController.class,
     MetadataController.class,
