@@ -90,7 +90,7 @@ public final class Engine implements AutoCloseable {
             Gradients gradients = new Gradients(program, lowered, signature, backend);
             return new LoadedModel(
                     saved,
-                    program,
+                    program, lowered,
                     signature,
                     gradients,
                     new Replicas(backend.compile(lowered.graph()), List.of()),

@@ -5,6 +5,7 @@ import dev.paddock.device.Heap;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.format.SavedModel;
+import dev.paddock.ops.LoweredProgram;
 import dev.paddock.program.Declared;
 import dev.paddock.program.Parameter;
 import dev.paddock.program.Program;
@@ -31,6 +32,7 @@ final class LoadedModel implements Model {
     private final Gradients gradients;
     private final Inspector inspector;
     private final Replicas replicas;
+    private final Batching batching;
     private final long weightBytes;
     private final long heapBytes;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -38,6 +40,7 @@ final class LoadedModel implements Model {
     LoadedModel(
             SavedModel saved,
             Program program,
+            LoweredProgram lowered,
             Signature signature,
             Gradients gradients,
             Replicas replicas,
@@ -47,6 +50,7 @@ final class LoadedModel implements Model {
         this.gradients = gradients;
         this.replicas = replicas;
         this.inspector = inspector;
+        this.batching = Batching.of(lowered);
         this.weightBytes =
                 program.parameters().stream().mapToLong(LoadedModel::bytesOf).sum();
         this.heapBytes = replicas.device().equals("cpu") ? weightBytes : 0;
@@ -82,6 +86,15 @@ final class LoadedModel implements Model {
     @Override
     public Placement placement() {
         return replicas.placement();
+    }
+
+    @Override
+    public Optional<String> whyUnbatchable() {
+        return batching.obstacle();
+    }
+
+    Batching batching() {
+        return batching;
     }
 
     @Override
