@@ -90,7 +90,8 @@ public final class Engine implements AutoCloseable {
             Gradients gradients = new Gradients(program, lowered, signature, backend);
             return new LoadedModel(
                     saved,
-                    program, lowered,
+                    program,
+                    lowered,
                     signature,
                     gradients,
                     new Replicas(backend.compile(lowered.graph()), List.of()),

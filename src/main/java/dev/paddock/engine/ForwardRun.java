@@ -33,7 +33,9 @@ final class ForwardRun implements PreparedRun {
         this.options = options;
         this.counts = model.batching().countsOf(bound);
         // A profile or a time limit of its own would be the whole batch's.
-        boolean merges = counts != null && options.profileReceiver() == null && options.timeout().isEmpty();
+        boolean merges = counts != null
+                && options.profileReceiver() == null
+                && options.timeout().isEmpty();
         this.key = merges ? Optional.of(List.of(model, model.batching().keyOf(bound))) : Optional.empty();
     }
 
@@ -63,15 +65,19 @@ final class ForwardRun implements PreparedRun {
         }
         List<Tensor> joined = new ArrayList<>(bound.size());
         for (Seam seam : model.batching().inputs()) {
-            joined.add(seam.join(all.stream().map(run -> run.bound.get(joined.size())).toList()));
+            joined.add(seam.join(
+                    all.stream().map(run -> run.bound.get(joined.size())).toList()));
         }
         List<Tensor> results = model.compute(joined, options, checkpoint);
-        List<int[]> allCounts = all.stream().map(run -> Objects.requireNonNull(run.counts)).toList();
+        List<int[]> allCounts =
+                all.stream().map(run -> Objects.requireNonNull(run.counts)).toList();
         Map<Integer, List<Tensor>> parts = new HashMap<>();
         Function<Integer, List<Tensor>> split =
                 position -> model.batching().outputs().get(position).split(results.get(position), allCounts);
         return IntStream.range(0, all.size())
-                .mapToObj(i -> all.get(i).named(position -> parts.computeIfAbsent(position, split).get(i)))
+                .mapToObj(i -> all.get(i)
+                        .named(position ->
+                                parts.computeIfAbsent(position, split).get(i)))
                 .toList();
     }
 

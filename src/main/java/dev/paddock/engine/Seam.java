@@ -31,7 +31,9 @@ sealed interface Seam {
         if (size % total != 0) {
             throw new IllegalStateException("%s cannot be split among %s rows.".formatted(size, total));
         }
-        return counts.stream().mapToInt(own -> (int) (size / total * own[index])).toArray();
+        return counts.stream()
+                .mapToInt(own -> (int) (size / total * own[index]))
+                .toArray();
     }
 
     /** The same for all requests. */
@@ -110,7 +112,8 @@ sealed interface Seam {
     record Chained(int count) implements Seam {
         @Override
         public Tensor join(List<Tensor> parts) {
-            long[] offsets = new long[1 + parts.stream().mapToInt(part -> part.size() - 1).sum()];
+            long[] offsets = new long
+                    [1 + parts.stream().mapToInt(part -> part.size() - 1).sum()];
             int last = 0;
             for (Tensor part : parts) {
                 long base = offsets[last];

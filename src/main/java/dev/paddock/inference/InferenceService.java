@@ -33,7 +33,7 @@ public final class InferenceService {
     private final Duration timeLimit;
     private final AtomicInteger decoding = new AtomicInteger();
     private final AtomicInteger sessions = new AtomicInteger();
-    private volatile Mirror mirror = (live, askedVersion, request, outputs) -> {};
+    private volatile Mirror mirror = (live, askedVersion, inputs, outputNames, outputs) -> {};
 
     public InferenceService(ModelRegistry registry, DeviceScheduler cpu, Duration timeLimit) {
         this(registry, new Scheduler(List.of(cpu), MemoryBudget.ofHeap()), timeLimit);
@@ -121,7 +121,7 @@ public final class InferenceService {
         if (sessions.getAndUpdate(open -> open < most ? open + 1 : open) >= most) {
             throw Refusals.full(most);
         }
-        return new Session(registry, scheduler, deadlineOf(timeout), priority, sessions::decrementAndGet);
+        return new Session(registry, scheduler, mirror, deadlineOf(timeout), priority, sessions::decrementAndGet);
     }
 
     /** Runs a copy of a live request, if nothing else needs the device or the memory. It neither waits nor throws. */
@@ -194,7 +194,7 @@ public final class InferenceService {
         }
         memory.grow(bytes);
         ready.listener().answered(System.nanoTime() - start);
-        mirror.answered(served, askedVersion, request, outputs);
+        mirror.answered(served, askedVersion, request.inputs(), request.outputNames(), outputs);
         return new Answer<>(served.stored(), request, outputs);
     }
 
@@ -242,7 +242,11 @@ public final class InferenceService {
     @FunctionalInterface
     public interface Mirror {
         void answered(
-                ServedVersion live, @Nullable String askedVersion, InferRequest request, List<NamedTensor> outputs);
+                ServedVersion live,
+                @Nullable String askedVersion,
+                Map<String, Tensor> inputs,
+                List<String> outputNames,
+                List<NamedTensor> outputs);
     }
 
     /** The outputs for a request, and the version that gave them. */

@@ -27,6 +27,7 @@ public final class Session implements AutoCloseable {
     private final long start = System.nanoTime();
     private final ModelRegistry registry;
     private final Scheduler scheduler;
+    private final InferenceService.Mirror mirror;
     private final Job.Terms terms;
     private final Reservation memory;
     private final RunWindow window;
@@ -34,9 +35,16 @@ public final class Session implements AutoCloseable {
     private final List<Target> targets = new CopyOnWriteArrayList<>();
     private boolean closed;
 
-    Session(ModelRegistry registry, Scheduler scheduler, Deadline deadline, Priority priority, Runnable afterClose) {
+    Session(
+            ModelRegistry registry,
+            Scheduler scheduler,
+            InferenceService.Mirror mirror,
+            Deadline deadline,
+            Priority priority,
+            Runnable afterClose) {
         this.registry = registry;
         this.scheduler = scheduler;
+        this.mirror = mirror;
         this.terms = new Job.Terms(deadline, priority, new Cancellation(), true);
         this.memory = scheduler.memory().reserve();
         this.window = new RunWindow(memory, scheduler.memory());
@@ -52,7 +60,7 @@ public final class Session implements AutoCloseable {
     public Target open(String model, @Nullable String version) {
         ServedVersion.Lease lease = registry.lease(model, version);
         try {
-            Target target = new Target(lease, lease.version().requireReady());
+            Target target = new Target(lease, version, lease.version().requireReady());
             synchronized (this) {
                 requireOpen();
                 targets.add(target);
@@ -111,9 +119,11 @@ public final class Session implements AutoCloseable {
     /** A version that the session holds. */
     public final class Target {
         private final ServedVersion.Lease lease;
+        private final @Nullable String askedVersion;
         private final VersionState.Ready ready;
 
-        private Target(ServedVersion.Lease lease, VersionState.Ready ready) {
+        private Target(ServedVersion.Lease lease, @Nullable String askedVersion, VersionState.Ready ready) {
+            this.askedVersion = askedVersion;
             this.lease = lease;
             this.ready = ready;
         }
@@ -132,11 +142,16 @@ public final class Session implements AutoCloseable {
 
         /** Waits while the window is full, so it must not be called from a future's callback, which a worker runs. */
         public CompletableFuture<List<NamedTensor>> submit(Map<String, Tensor> inputs, List<String> outputs) {
-            return scheduler.submit(job(inputs, outputs));
+            return scheduler.submit(job(inputs, outputs)).thenApply(answer -> mirrored(inputs, outputs, answer));
         }
 
         public List<NamedTensor> run(Map<String, Tensor> inputs) {
-            return scheduler.run(job(inputs, List.of()));
+            return mirrored(inputs, List.of(), scheduler.run(job(inputs, List.of())));
+        }
+
+        private List<NamedTensor> mirrored(Map<String, Tensor> inputs, List<String> names, List<NamedTensor> outputs) {
+            mirror.answered(version(), askedVersion, inputs, names, outputs);
+            return outputs;
         }
 
         private Job job(Map<String, Tensor> inputs, List<String> outputs) {

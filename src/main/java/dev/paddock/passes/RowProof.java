@@ -22,7 +22,7 @@ import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -65,7 +65,7 @@ public final class RowProof {
     }
 
     private List<RowFact> follow(Graph graph, List<RowFact> inputs) {
-        Map<Value, RowFact> facts = new IdentityHashMap<>();
+        Map<Value, RowFact> facts = new HashMap<>();
         for (int i = 0; i < inputs.size(); i++) {
             facts.put(graph.inputs().get(i), inputs.get(i));
         }
@@ -73,14 +73,16 @@ public final class RowProof {
         for (Node node : graph.nodes()) {
             try {
                 Entangled.unless(++steps < MOST_STEPS, "lies in loops that are nested too deeply to follow");
-                List<RowFact> results = apply(node.op(), node.inputs().stream().map(factOf).toList());
+                List<RowFact> results =
+                        apply(node.op(), node.inputs().stream().map(factOf).toList());
                 for (int i = 0; i < results.size(); i++) {
                     facts.put(node.outputs().get(i), results.get(i));
                 }
             } catch (Entangled obstacle) {
                 throw obstacle.at(node.origin());
             } catch (NotStatic | OperandException unknown) {
-                throw Entangled.because("has operands whose shapes cannot be followed").at(node.origin());
+                throw Entangled.because("has operands whose shapes cannot be followed")
+                        .at(node.origin());
             }
         }
         return graph.outputs().stream().map(factOf).toList();
@@ -102,7 +104,8 @@ public final class RowProof {
             return shared(op, in);
         }
         Entangled.unless(!(op instanceof ArrayOps.ArrayOp), "keeps rows in a tensor array");
-        if (op instanceof ShapeOps.Iota || in.stream().anyMatch(fact -> fact instanceof Offsets || fact instanceof Places)) {
+        if (op instanceof ShapeOps.Iota
+                || in.stream().anyMatch(fact -> fact instanceof Offsets || fact instanceof Places)) {
             return new SequenceRules(counts).apply(op, in);
         }
         boolean spreads = op instanceof ShapeOps.Broadcast && in.get(0) instanceof Shared;
@@ -114,7 +117,8 @@ public final class RowProof {
     private static List<RowFact> shared(Op op, List<RowFact> in) {
         if (op instanceof Constant constant && isTruths(constant.type())) {
             Tensor truths = constant.tensor();
-            List<Dim> contents = Arrays.stream(truths.toLongArray()).mapToObj(Dim::of).toList();
+            List<Dim> contents =
+                    Arrays.stream(truths.toLongArray()).mapToObj(Dim::of).toList();
             return List.of(new Shared(new Type(DType.BOOL, constant.type().dims(), contents, false)));
         }
         // Only a select on sizes may see the contents of a bool, as no shape rule expects any.
@@ -125,7 +129,9 @@ public final class RowProof {
     }
 
     private static boolean isTruths(Type type) {
-        return type.dtype() == DType.BOOL && type.rank() <= 1 && type.elementCount().value() <= Type.MAX_CONTENTS;
+        return type.dtype() == DType.BOOL
+                && type.rank() <= 1
+                && type.elementCount().value() <= Type.MAX_CONTENTS;
     }
 
     private List<RowFact> branch(ControlOps.If op, List<RowFact> in) {
@@ -137,7 +143,9 @@ public final class RowProof {
         }
         List<RowFact> yes = follow(op.ifTrue(), in.subList(1, split));
         List<RowFact> no = follow(op.ifFalse(), in.subList(split, in.size()));
-        return IntStream.range(0, yes.size()).mapToObj(i -> either(yes.get(i), no.get(i))).toList();
+        return IntStream.range(0, yes.size())
+                .mapToObj(i -> either(yes.get(i), no.get(i)))
+                .toList();
     }
 
     private List<RowFact> loop(ControlOps.While op, List<RowFact> in) {

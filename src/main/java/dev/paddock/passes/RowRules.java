@@ -84,7 +84,10 @@ record RowRules(Counts counts) {
         } else if (op instanceof ShapeOps.Pad) {
             Rows x = first(in);
             Entangled.unless(
-                    Stream.of(1, 2).allMatch(i -> in.get(i).type().integers().get(x.axis()).is(0)), ALONG);
+                    Stream.of(1, 2)
+                            .allMatch(i ->
+                                    in.get(i).type().integers().get(x.axis()).is(0)),
+                    ALONG);
             return x;
         } else if (op instanceof IndexOps.Gather gather) {
             return gather(gather.axis(), in.get(0), in.get(1));
@@ -205,7 +208,10 @@ record RowRules(Counts counts) {
         for (RowFact fact : in) {
             int axis = x.axis() - rank + fact.type().rank();
             Entangled.unless(
-                    !(fact instanceof Shared) || axis < 0 || fact.type().dim(axis).is(1), MISMATCH);
+                    !(fact instanceof Shared)
+                            || axis < 0
+                            || fact.type().dim(axis).is(1),
+                    MISMATCH);
         }
         return x;
     }
@@ -297,13 +303,17 @@ record RowRules(Counts counts) {
         Type source = x.type();
         if (!source.hasRank()) {
             // Enough stand-in axes for any 0 to copy, and one more for the rest.
-            source = Type.ofRank(source.dtype(), shape.type().integers().size() + 1).withDim(0, x.size());
+            source = Type.ofRank(source.dtype(), shape.type().integers().size() + 1)
+                    .withDim(0, x.size());
         }
         List<Dim> asked = shape.type().integers();
         Type result = op.inferOne(List.of(source, shape.type().withContents(asked)));
         // A size that only the run tells may be a 0 that copies the batch axis.
         Entangled.unless(
-                !op.zeroCopies() || x.axis() >= asked.size() || asked.get(x.axis()).isKnown() || asked.get(x.axis()).isSize(),
+                !op.zeroCopies()
+                        || x.axis() >= asked.size()
+                        || asked.get(x.axis()).isKnown()
+                        || asked.get(x.axis()).isSize(),
                 UNPROVED);
         return result;
     }

@@ -100,7 +100,10 @@ record SequenceRules(Counts counts) {
     }
 
     private static boolean hasRows(RowFact fact, Dim size) {
-        return fact instanceof Rows rows && rows.axis() == 0 && rows.laps().is(1) && rows.size().equals(size);
+        return fact instanceof Rows rows
+                && rows.axis() == 0
+                && rows.laps().is(1)
+                && rows.size().equals(size);
     }
 
     private static Rows rows(Type type, Dim size) {

@@ -31,7 +31,8 @@ record SizeRules(Counts counts) {
         }
         if (op instanceof ElementOps.Cast cast && Type.isIndex(cast.dtype())) {
             List<Dim> kept = types.get(0).integers().stream()
-                    .map(dim -> dim.isKnown() ? Dim.of(narrow(dim.value(), cast)) : dim.isSize() ? dim : Dim.anyInteger())
+                    .map(dim ->
+                            dim.isKnown() ? Dim.of(narrow(dim.value(), cast)) : dim.isSize() ? dim : Dim.anyInteger())
                     .toList();
             return counts.listOf(cast.inferOne(types).withContents(kept));
         }
@@ -103,10 +104,14 @@ record SizeRules(Counts counts) {
             return Dim.anyInteger();
         }
         Map<BinaryFn, Boolean> truths = Map.of(
-                BinaryFn.EQUAL, order == 0,
-                BinaryFn.NOT_EQUAL, order != 0,
-                BinaryFn.LESS, order < 0,
-                BinaryFn.LESS_EQUAL, order <= 0);
+                BinaryFn.EQUAL,
+                order == 0,
+                BinaryFn.NOT_EQUAL,
+                order != 0,
+                BinaryFn.LESS,
+                order < 0,
+                BinaryFn.LESS_EQUAL,
+                order <= 0);
         Boolean holds = truths.get(fn);
         return holds == null ? Dim.anyInteger() : Dim.of(holds ? 1 : 0);
     }

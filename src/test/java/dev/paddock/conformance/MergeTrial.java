@@ -73,7 +73,8 @@ final class MergeTrial {
             }
         }
         try {
-            engine.load(subject.modelFiles(scratch), settings.withShapes(shapes)).close();
+            engine.load(subject.modelFiles(scratch), settings.withShapes(shapes))
+                    .close();
             return settings.withShapes(shapes);
         } catch (PaddockException needsItsShapes) {
             return settings;
@@ -95,7 +96,8 @@ final class MergeTrial {
                 PreparedRun run = model.prepare(
                         request == 0 ? recorded : vary(model, recorded, request == 2, random),
                         RunOptions.defaults().withOutputs(names));
-                if (run.mergeKey().isPresent() && (runs.isEmpty() || run.mergeKey().equals(runs.get(0).mergeKey()))) {
+                if (run.mergeKey().isPresent()
+                        && (runs.isEmpty() || run.mergeKey().equals(runs.get(0).mergeKey()))) {
                     alone.add(run.run(UNINTERRUPTED));
                     runs.add(run);
                 }

@@ -83,6 +83,26 @@ class PackedCasesTest {
     }
 
     @Test
+    void everyCaseThatIsJudgedBatchableAnswersTheSameMerged(@TempDir Path scratch) throws IOException {
+        List<Gap> gaps = Gap.all();
+        int merged = 0;
+        try (Engine engine = Engine.builder().scratchFolder(scratch).build()) {
+            for (Path folder : folders) {
+                if (gaps.stream().noneMatch(gap -> gap.covers(folder))) {
+                    try {
+                        merged += Math.min(
+                                1,
+                                MergeTrial.of(engine, new Case(folder), scratch).merges());
+                    } catch (AssertionError | RuntimeException failure) {
+                        throw new AssertionError(Case.nameOf(folder) + ": " + failure.getMessage(), failure);
+                    }
+                }
+            }
+        }
+        assertThat(merged).as("cases that were merged").isGreaterThan(folders.size() / 3);
+    }
+
+    @Test
     void everyKnownGapNamesACase() throws IOException {
         assertThat(Gap.all())
                 .filteredOn(gap -> folders.stream().noneMatch(gap::covers))
