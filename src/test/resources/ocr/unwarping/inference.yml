@@ -1,0 +1,2 @@
+Global:
+  model_name: UVDoc
