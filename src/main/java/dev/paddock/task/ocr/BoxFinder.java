@@ -60,7 +60,8 @@ record BoxFinder(
 
     private static Quad scaled(Rectangle box, ProbabilityMap map, int width, int height) {
         return Quad.of(box.corners().stream()
-                .map(corner -> new Point(scaled(corner.x(), map.width(), width), scaled(corner.y(), map.height(), height)))
+                .map(corner ->
+                        new Point(scaled(corner.x(), map.width(), width), scaled(corner.y(), map.height(), height)))
                 .toList());
     }
 

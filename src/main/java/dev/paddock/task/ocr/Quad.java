@@ -23,6 +23,14 @@ public record Quad(Point topLeft, Point topRight, Point bottomRight, Point botto
         return corners().stream().map(corner -> List.of(corner.x(), corner.y())).toList();
     }
 
+    /** Each corner's x and y, by turns. */
+    double[] coordinates() {
+        return polygon().stream()
+                .flatMap(List::stream)
+                .mapToDouble(Integer::doubleValue)
+                .toArray();
+    }
+
     /** Left, top, right and bottom. */
     public List<Integer> bounds() {
         var xs = corners().stream().mapToInt(Point::x).summaryStatistics();

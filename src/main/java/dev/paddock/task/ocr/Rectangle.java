@@ -2,9 +2,9 @@ package dev.paddock.task.ocr;
 
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Set;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -93,7 +93,8 @@ record Rectangle(float centreX, float centreY, float width, float height, float 
             this.hull = hull;
             for (int jaw = 0; jaw < 4; jaw++) {
                 for (int index = 1; index < hull.size(); index++) {
-                    if (asTop(hull.get(index), jaw).y() < asTop(touched(jaw), jaw).y()) {
+                    if (asTop(hull.get(index), jaw).y()
+                            < asTop(touched(jaw), jaw).y()) {
                         jaws[jaw] = index;
                     }
                 }

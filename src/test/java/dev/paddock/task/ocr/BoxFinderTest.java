@@ -41,7 +41,8 @@ class BoxFinderTest {
         assertThat(boxes).hasSize(recorded.get("boxes").size());
         for (int index = 0; index < boxes.size(); index++) {
             Box box = boxes.get(index);
-            assertThat(box.outline()).isEqualTo(Recorded.quad(recorded.get("boxes").get(index)));
+            assertThat(box.outline())
+                    .isEqualTo(Recorded.quad(recorded.get("boxes").get(index)));
             // OpenCV draws an edge that leaves the map from the pixel where it leaves, and so a little askew.
             boolean atEdge = box.outline().bounds().stream().anyMatch(List.of(0, width, height)::contains);
             assertThat(box.score())
@@ -52,7 +53,8 @@ class BoxFinderTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource("recorded")
     void ordersLinesAsPaddleXDoes(JsonNode recorded) {
-        List<Quad> lines = recorded.get("boxes").valueStream().map(Recorded::quad).toList();
+        List<Quad> lines =
+                recorded.get("boxes").valueStream().map(Recorded::quad).toList();
         assertThat(Quad.inReadingOrder(lines))
                 .isEqualTo(recorded.get("order")
                         .valueStream()

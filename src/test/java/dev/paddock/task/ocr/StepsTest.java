@@ -1,0 +1,174 @@
+package dev.paddock.task.ocr;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.paddock.engine.TensorSpec;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.format.SourceFile;
+import dev.paddock.task.Options;
+import dev.paddock.task.Runner;
+import dev.paddock.task.config.ModelConfig;
+import dev.paddock.task.ocr.DetectionParameters.Size;
+import dev.paddock.task.picture.Normalizer;
+import dev.paddock.task.picture.Picture;
+import dev.paddock.task.picture.PictureFile;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/** The steps around the two models, against PaddleX's own where it has them. */
+class StepsTest {
+    private static final List<TensorSpec> PICTURES = spec(-1, 3, -1, -1);
+    private static final ModelConfig NO_FILE = ModelConfig.none(List.of());
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void theDetectorSeesAPictureAtTheSizeThatPaddleXChooses() {
+        TextDetection detection = new TextDetection(NO_FILE, PICTURES, spec(-1, 1, -1, -1));
+        for (JsonNode row : Recorded.cases("steps/sizes.json")) {
+            Options options = new Options(Map.of(
+                    "limit_side_len",
+                    row.get(2).asString(),
+                    "limit_type",
+                    row.get(3).asString()));
+            Size expected = new Size(row.get(4).intValue(), row.get(5).intValue());
+            int width = row.get(0).intValue();
+            int height = row.get(1).intValue();
+            Size seen = width + height < 100
+                    ? sizeSeen(detection, Picture.black(width, height), options)
+                    : DetectionParameters.OF_PIPELINE.with(options).sizeFor(width, height);
+            assertThat(seen).as(row.toString()).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void aDetectorOfOneSizeGetsThatSize() {
+        TextDetection detection = new TextDetection(NO_FILE, spec(-1, 3, 64, 96), spec(-1, 1, 64, 96));
+        assertThat(sizeSeen(detection, Picture.black(300, 20), Options.NONE)).isEqualTo(new Size(96, 64));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4})
+    void cropsAndTheirTensorsAreWithinOneLevelOfPaddleX(int index) throws IOException {
+        Quad outline = Recorded.quad(Recorded.cases("steps/crops.json").get(index));
+        Picture crop = Crop.of(outline).orElseThrow().cutFrom(picture("page"));
+        Picture expected = picture("crop-" + index);
+        assertThat(List.of(crop.width(), crop.height())).containsExactly(expected.width(), expected.height());
+        for (int at = 0; at < crop.rgb().length; at++) {
+            assertThat(crop.rgb()[at] & 255).isCloseTo(expected.rgb()[at] & 255, within(1));
+        }
+
+        ModelConfig config = config("inference.yml", """
+                PreProcess: {transform_ops: [RecResizeImg: {image_shape: [3, 16, 80]}]}
+                PostProcess: {name: CTCLabelDecode, character_dict: [a]}""");
+        Tensor line = new TextRecognition(config, PICTURES, spec(-1, -1, 3))
+                .prepare(expected, 1)
+                .inputs()
+                .get("x");
+        Tensor recorded = Normalizer.centred(true).tensor(picture("line-" + index));
+        assertThat(line.shape()).isEqualTo(recorded.shape());
+        assertThat(line.floats()).containsExactly(recorded.floats(), within(1.01f / 127.5f));
+    }
+
+    @Test
+    void anOutlineWithNoAreaHasNoCrop() {
+        assertThat(Crop.of(new Quad(new Point(0, 5), new Point(9, 5), new Point(9, 5), new Point(0, 5))))
+                .isEmpty();
+    }
+
+    @Test
+    void repeatsMergeUnlessABlankPartsThem() {
+        Alphabet.Reading reading = new Alphabet(List.of("a", "𠀀"), 4).read(steps(4, 1, 1, 0, 1, 3, 2, 2, 0), 1);
+        assertThat(reading.text()).isEqualTo("aa 𠀀");
+        // The kept steps are 0, 3, 4 and 5.
+        assertThat(reading.score()).isCloseTo(0.5f + (0 + 3 + 4 + 5) / 400f, within(1e-6f));
+        assertThat(new Alphabet(List.of("a"), 3).read(steps(3, 0, 0), 1).score())
+                .isZero();
+    }
+
+    @Test
+    void arabicComesInTheOrderOfTyping() {
+        Alphabet arabic = new Alphabet(List.of("\u0627", "\u0628", "1", "2"), 6);
+        assertThat(arabic.read(steps(6, 3, 4, 5, 2, 1), 1).text()).isEqualTo("\u0627\u0628 12");
+    }
+
+    @Test
+    void aDictionaryThatDoesNotFitIsRefusedWithBothCounts() throws IOException {
+        ModelConfig config = config("keys.txt", "a\r\nb\r\nc\r\n");
+        assertThatThrownBy(() -> new TextRecognition(config, PICTURES, spec(-1, -1, 97)))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.BAD_MODEL_FILES)
+                .hasMessageContainingAll("3 entries", "97 classes");
+        assertThatThrownBy(() -> new Alphabet(List.of("a"), -1).read(steps(9, 1), 1))
+                .hasMessageContainingAll("1 entries", "9 classes");
+    }
+
+    @Test
+    void aMissingDictionaryIsNamed() {
+        assertThatThrownBy(() -> new TextRecognition(NO_FILE, PICTURES, spec(-1, -1, 6625)))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.UNSUPPORTED_TASK)
+                .hasMessageContaining("ppocr_keys_v1.txt");
+    }
+
+    @Test
+    void aLineIsNotSqueezedBeyondReading() throws IOException {
+        TextRecognition narrow = new TextRecognition(config("keys.txt", "a"), spec(-1, 3, 32, 100), spec(-1, 25, 3));
+        assertThat(narrow.prepare(Picture.black(200, 32), 32).inputs().get("x").shape())
+                .containsExactly(1, 3, 32, 100);
+        assertThatThrownBy(() -> narrow.prepare(Picture.black(900, 32), 32)).hasMessageContaining("[-1, 3, 32, -1]");
+    }
+
+    @Test
+    void aStepThatIsLackingIsNamed() throws IOException {
+        ModelConfig curved = config("inference.yml", "PostProcess: {name: DBPostProcess, box_type: poly}");
+        assertThatThrownBy(() -> new TextDetection(curved, PICTURES, spec(-1, 1, -1, -1)))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.UNSUPPORTED_TASK)
+                .hasMessageContaining("box_type: poly");
+    }
+
+    private static Size sizeSeen(TextDetection detection, Picture picture, Options options) {
+        List<Size> seen = new ArrayList<>();
+        Runner model = inputs -> {
+            seen.add(new Size(inputs.get("x").dim(3), inputs.get("x").dim(2)));
+            return List.of(Tensor.zeros(DType.FLOAT32, 1, 1, 8, 8));
+        };
+        detection.predict(picture, model, options);
+        return seen.get(0);
+    }
+
+    /** Step n gives its class a probability of 0.5 + n / 100. */
+    private static Tensor steps(int classes, int... likeliest) {
+        Tensor steps = Tensor.zeros(DType.FLOAT32, 1, likeliest.length, classes);
+        for (int step = 0; step < likeliest.length; step++) {
+            steps.setDouble(step * classes + likeliest[step], 0.5 + step / 100.0);
+        }
+        return steps;
+    }
+
+    private ModelConfig config(String name, String text) throws IOException {
+        return ModelConfig.read(List.of(new SourceFile(name, Files.writeString(folder.resolve(name), text))));
+    }
+
+    private static List<TensorSpec> spec(long... shape) {
+        return List.of(
+                new TensorSpec("x", DType.FLOAT32, LongStream.of(shape).boxed().toList(), 0));
+    }
+
+    private static Picture picture(String name) {
+        return PictureFile.decode(name, Recorded.bytes("steps/" + name + ".png"), Long.MAX_VALUE);
+    }
+}
