@@ -226,7 +226,6 @@ paths:
         '200': {$ref: '#/components/responses/Readiness'}
         '400': {$ref: '#/components/responses/ProtocolError'}
         '404': {$ref: '#/components/responses/ProtocolError'}
-        '405': {$ref: '#/components/responses/ProtocolError'}
         '503': {$ref: '#/components/responses/Readiness'}
   /v1/models/{name}:predict:
     post:
@@ -237,7 +236,7 @@ paths:
         - $ref: '#/components/parameters/ModelName'
       requestBody: {$ref: '#/components/requestBodies/Instances'}
       responses:
-        '200': {$ref: '#/components/responses/Predictions'}
+        '200': {$ref: '#/components/responses/V1Predictions'}
         '400': {$ref: '#/components/responses/ProtocolError'}
         '404': {$ref: '#/components/responses/ProtocolError'}
         '413': {$ref: '#/components/responses/ProtocolError'}
@@ -252,6 +251,11 @@ paths:
       summary: Attribute each row's top score to its elements
       parameters:
         - $ref: '#/components/parameters/ModelName'
+        - $ref: '#/components/parameters/ExplainMethod'
+        - $ref: '#/components/parameters/ExplainInput'
+        - $ref: '#/components/parameters/ExplainOutput'
+        - $ref: '#/components/parameters/ExplainClass'
+        - $ref: '#/components/parameters/ExplainSteps'
       requestBody: {$ref: '#/components/requestBodies/Instances'}
       responses:
         '200': {$ref: '#/components/responses/Explanations'}
@@ -315,7 +319,6 @@ components:
                 description: Each `file:<version>/<name>` is a file in base64. Together they become a new version.
                 properties:
                   config: {type: string, description: "Triton's model configuration as JSON. It has no effect."}
-                  settings: {type: string, description: "With files, the new version's settings as JSON."}
                 patternProperties:
                   '^file:': {type: string, contentEncoding: base64}
                 additionalProperties: false
@@ -489,7 +492,7 @@ components:
             properties:
               models: {type: array, items: {type: string}}
           example: {models: [digits]}
-    Predictions:
+    V1Predictions:
       description: The outputs.
       content:
         application/json:
@@ -503,7 +506,7 @@ components:
                   all have the request's rows, as one object of whole tensors.
           example: {predictions: [[0.1, 0.9], [0.8, 0.2]]}
     Explanations:
-      description: Integrated gradients, from a baseline of zeros.
+      description: What each element did for its row's class.
       content:
         application/json:
           schema:
@@ -513,6 +516,7 @@ components:
               explanations: {description: A number for each element of the first float input.}
               classes: {description: The class that was explained for each row.}
               scores: {description: The output for those classes.}
+              baseline_scores: {description: 'With integrated gradients, the same at the baseline.'}
           example: {explanations: [[0.1, 0.3], [0.2, 0.1]], classes: [1, 0], scores: [0.9, 0.8]}
   schemas:
     InferRequest:
