@@ -135,6 +135,11 @@ final class LoadedModel implements Model {
     }
 
     @Override
+    public List<ModelFile> files() {
+        return inspector.files();
+    }
+
+    @Override
     public Inspector inspector() {
         return inspector;
     }

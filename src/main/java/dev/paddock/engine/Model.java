@@ -59,6 +59,11 @@ public interface Model extends AutoCloseable {
         return run(inputs, RunOptions.defaults());
     }
 
+    /** The files that it came from, out of their archives, the nearest to its program first. */
+    default List<ModelFile> files() {
+        return List.of();
+    }
+
     /** Looks inside this model and exports it, for as long as it is open. */
     Inspector inspector();
 
