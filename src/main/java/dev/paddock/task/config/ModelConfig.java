@@ -1,5 +1,7 @@
 package dev.paddock.task.config;
 
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
 import dev.paddock.format.SourceFile;
 import java.util.List;
 import java.util.Optional;
@@ -71,6 +73,9 @@ public record ModelConfig(
             return new ModelConfig(TaskKind.SEMANTIC_SEGMENTATION, dialect, name, steps, deploy, root, files);
         }
         if (root.has("_Attributes")) {
+            if (root.text("version", "").startsWith("2.")) {
+                throw root.unsupported("version");
+            }
             Section attributes = root.section("_Attributes");
             TaskKind kind = switch (attributes.text("model_type", "")) {
                 case "classifier" -> TaskKind.IMAGE_CLASSIFICATION;
@@ -97,6 +102,14 @@ public record ModelConfig(
             default -> throw post.unsupported("name");
         };
         return new ModelConfig(kind, Dialect.PADDLEX, name, steps, post, root, files);
+    }
+
+    /** The refusal of a model that its task's steps do not fit. It can still serve tensors. */
+    public static PaddockException misfit(String detail) {
+        return new PaddockException(
+                ErrorCode.UNSUPPORTED_TASK,
+                detail,
+                "Check the model's files and its 'task' and 'outputs' settings, or send tensors to /v2.");
     }
 
     public Optional<Section> step(String type) {

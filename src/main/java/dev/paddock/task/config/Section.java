@@ -46,6 +46,15 @@ public final class Section {
         return entries.containsKey(key);
     }
 
+    public List<String> keys() {
+        return entries.keySet().stream().filter(String.class::isInstance).map(String.class::cast).toList();
+    }
+
+    /** Whether the key holds a map. */
+    public boolean hasSection(String key) {
+        return entries.get(key) instanceof Map;
+    }
+
     /** Empty if the key is absent. */
     public Section section(String key) {
         if (!has(key)) {
@@ -133,7 +142,7 @@ public final class Section {
 
     /** The refusal of a value that is not implemented. */
     public PaddockException unsupported(String key) {
-        return refusal("The step '%s' in %s has %s: %s, which is not supported.".formatted(name, file, key, shown(key)));
+        return refusal("In %s, '%s' of '%s' is %s, which is not supported.".formatted(file, key, name, shown(key)));
     }
 
     /** @param expected finishes "it should be ..." */

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -134,7 +133,6 @@ public final class TextFiles {
         PlainData(LoaderOptions options) {
             super(options);
             options.setTagInspector(tag -> true);
-            yamlConstructors.keySet().retainAll(Set.of(Tag.STR, Tag.SEQ, Tag.MAP));
         }
 
         @Override

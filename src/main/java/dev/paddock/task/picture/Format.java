@@ -27,6 +27,7 @@ public enum Format {
     WEB_PAGE("a web page", "(?i)\\s*<(?:!doctype html|html)"),
     LFS_POINTER("a Git LFS pointer, not the file that it stands for", "version https://git-lfs"),
     BASE64("a picture in base64, not the picture's own bytes", "data:image/|/9j/|iVBORw0KGgo"),
+    JSON("JSON", "\\s*\\{\\s*\""),
     EMPTY("empty", "\\z"),
     UNKNOWN("not a picture in any format that Paddock knows", "");
 
