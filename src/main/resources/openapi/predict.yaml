@@ -14,6 +14,12 @@ paths:
         - $ref: '#/components/parameters/PredictMaxLength'
         - $ref: '#/components/parameters/PredictPooling'
         - $ref: '#/components/parameters/PredictNormalize'
+        - $ref: '#/components/parameters/PredictLimitSideLen'
+        - $ref: '#/components/parameters/PredictLimitType'
+        - $ref: '#/components/parameters/PredictMaxSideLimit'
+        - $ref: '#/components/parameters/PredictThresh'
+        - $ref: '#/components/parameters/PredictBoxThresh'
+        - $ref: '#/components/parameters/PredictUnclipRatio'
       requestBody: {$ref: '#/components/requestBodies/Predict'}
       responses:
         '200': {$ref: '#/components/responses/Predictions'}
@@ -40,6 +46,12 @@ paths:
         - $ref: '#/components/parameters/PredictMaxLength'
         - $ref: '#/components/parameters/PredictPooling'
         - $ref: '#/components/parameters/PredictNormalize'
+        - $ref: '#/components/parameters/PredictLimitSideLen'
+        - $ref: '#/components/parameters/PredictLimitType'
+        - $ref: '#/components/parameters/PredictMaxSideLimit'
+        - $ref: '#/components/parameters/PredictThresh'
+        - $ref: '#/components/parameters/PredictBoxThresh'
+        - $ref: '#/components/parameters/PredictUnclipRatio'
       requestBody: {$ref: '#/components/requestBodies/Predict'}
       responses:
         '200': {$ref: '#/components/responses/Predictions'}
@@ -92,6 +104,36 @@ components:
       in: query
       description: For embeddings. Scales each to length one.
       schema: {type: boolean}
+    PredictLimitSideLen:
+      name: limit_side_len
+      in: query
+      description: For text detection.
+      schema: {$ref: '#/components/schemas/OcrSide'}
+    PredictLimitType:
+      name: limit_type
+      in: query
+      description: For text detection.
+      schema: {$ref: '#/components/schemas/OcrLimitType'}
+    PredictMaxSideLimit:
+      name: max_side_limit
+      in: query
+      description: For text detection.
+      schema: {$ref: '#/components/schemas/OcrSide'}
+    PredictThresh:
+      name: thresh
+      in: query
+      description: For text detection.
+      schema: {$ref: '#/components/schemas/OcrThreshold'}
+    PredictBoxThresh:
+      name: box_thresh
+      in: query
+      description: For text detection.
+      schema: {$ref: '#/components/schemas/OcrThreshold'}
+    PredictUnclipRatio:
+      name: unclip_ratio
+      in: query
+      description: For text detection.
+      schema: {$ref: '#/components/schemas/OcrUnclipRatio'}
   requestBodies:
     Predict:
       required: true

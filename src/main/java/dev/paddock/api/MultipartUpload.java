@@ -54,7 +54,8 @@ record MultipartUpload(HttpServletRequest request, ApiLimits limits) implements 
     private Settings readParts(FileClaim files) throws IOException {
         Settings settings = null;
         int count = 0;
-        for (FileItemIterator parts = parts(); parts.hasNext(); ) {
+        RequestBody body = RequestBody.of(request, limits.uploadBytes(), "paddock.limits.upload-size");
+        for (FileItemIterator parts = parts(request, body); parts.hasNext(); ) {
             FileItemStream part = parts.next();
             String field = part.getFieldName();
             if (field.equals("file")) {
@@ -74,8 +75,7 @@ record MultipartUpload(HttpServletRequest request, ApiLimits limits) implements 
         return Objects.requireNonNullElse(settings, Settings.defaults());
     }
 
-    private FileItemIterator parts() throws IOException {
-        RequestBody body = RequestBody.of(request, limits.uploadBytes(), "paddock.limits.upload-size");
+    static FileItemIterator parts(HttpServletRequest request, RequestBody body) throws IOException {
         FileUpload parser = new FileUpload() {
             /** Tomcat does not check that a nested multipart has one. */
             @Override
@@ -109,7 +109,7 @@ record MultipartUpload(HttpServletRequest request, ApiLimits limits) implements 
         }
     }
 
-    private static String labelOf(FileItemStream part, int position) {
+    static String labelOf(FileItemStream part, int position) {
         String name;
         try {
             name = part.getName();

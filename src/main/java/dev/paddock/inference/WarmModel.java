@@ -1,8 +1,10 @@
 package dev.paddock.inference;
 
 import dev.paddock.engine.Model;
+import dev.paddock.engine.Settings;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.task.ModelTask;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -12,9 +14,13 @@ import java.util.function.Supplier;
  *
  * @param whyCold why there was no first run, which is never a reason to refuse a model
  */
-public record WarmModel(Model model, Optional<String> whyCold, Duration loadTime) {
-    /** Running out of memory is a refusal like any other. */
+public record WarmModel(Model model, ModelTask task, Optional<String> whyCold, Duration loadTime) {
     public static WarmModel load(Supplier<Model> loader) {
+        return load(loader, Settings.defaults());
+    }
+
+    /** Running out of memory is a refusal like any other. */
+    public static WarmModel load(Supplier<Model> loader, Settings settings) {
         long start = System.nanoTime();
         Model model;
         try {
@@ -27,8 +33,15 @@ public record WarmModel(Model model, Optional<String> whyCold, Duration loadTime
                     "Delete versions that are no longer needed, or give Paddock more memory.",
                     exhausted);
         }
+        ModelTask task;
+        try {
+            task = ModelTask.of(model, settings);
+        } catch (RuntimeException | OutOfMemoryError refusal) {
+            model.close();
+            throw refusal;
+        }
         Optional<String> whyCold = warm(model);
-        return new WarmModel(model, whyCold, Duration.ofNanos(System.nanoTime() - start));
+        return new WarmModel(model, task, whyCold, Duration.ofNanos(System.nanoTime() - start));
     }
 
     private static Optional<String> warm(Model model) {

@@ -33,7 +33,7 @@ public final class ModelTask {
 
     private ModelTask(Model model, Settings settings) {
         this.model = model;
-        this.files = model.inspector().files().stream()
+        this.files = model.files().stream()
                 .map(file -> new SourceFile(file.name(), file.content()))
                 .toList();
         Task found = null;

@@ -1,0 +1,140 @@
+package dev.paddock.inference;
+
+import dev.paddock.engine.Explainer;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.program.Names;
+import dev.paddock.repository.StoredVersion;
+import dev.paddock.scheduler.Priority;
+import dev.paddock.scheduler.Reservation;
+import dev.paddock.task.Answer;
+import dev.paddock.task.ModelTask;
+import dev.paddock.task.Options;
+import dev.paddock.task.PictureTask;
+import dev.paddock.task.Task;
+import dev.paddock.task.TextTask;
+import dev.paddock.task.TextTask.Text;
+import dev.paddock.task.config.TaskKind;
+import dev.paddock.task.document.Document;
+import dev.paddock.task.picture.Encoder;
+import dev.paddock.task.picture.Picture;
+import dev.paddock.task.vision.Classifier;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Answers pictures and texts with one model's task. A request is one {@link Session}, whatever it holds. */
+public final class Predictions {
+    /** A request's body, which is read only once the model is known to take it. It charges what it holds. */
+    public interface Body {
+        List<SentFile> files(Reservation memory) throws IOException;
+
+        List<Text> texts(Reservation memory) throws IOException;
+    }
+
+    /** Takes the results while their memory is still charged. */
+    public interface Reply {
+        void send(StoredVersion version, TaskKind kind, List<Map<String, Object>> results) throws IOException;
+    }
+
+    private final InferenceService inference;
+    private final Document.Limits limits;
+
+    public Predictions(InferenceService inference, Document.Limits limits) {
+        this.inference = inference;
+        this.limits = limits;
+    }
+
+    public void predict(String model, @Nullable String version, Options options, Body body, Reply reply)
+            throws IOException {
+        try (Session session = inference.begin(Priority.NORMAL, Optional.empty())) {
+            Session.Target target = session.open(model, version);
+            Task task;
+            List<Map<String, Object>> results;
+            try {
+                ModelTask tasks = target.version().requireReady().loaded().task();
+                task = tasks.require();
+                requireHeeded(options, task.kind(), tasks.summary().options());
+                results = task instanceof TextTask text
+                        ? text.predict(body.texts(session.memory()), new SessionRunner(session, target), options)
+                        : answer(session, target, (PictureTask) task, body.files(session.memory()), options);
+            } catch (IOException | RuntimeException failure) {
+                session.failed(failure);
+                throw failure;
+            }
+            session.succeeded();
+            reply.send(target.version().stored(), task.kind(), results);
+        }
+    }
+
+    /** A page at a time, so that only one is ever decoded. */
+    private List<Map<String, Object>> answer(
+            Session session, Session.Target target, PictureTask task, List<SentFile> files, Options options) {
+        boolean draw = options.flag("draw", false);
+        boolean saliency = options.flag("saliency", false);
+        SessionRunner model = new SessionRunner(session, target);
+        Charge pixels = new Charge(session);
+        List<Map<String, Object>> results = new ArrayList<>();
+        for (int index = 0; index < files.size(); index++) {
+            SentFile file = files.get(index);
+            try (Document document = Document.open(file.name(), file.bytes(), limits)) {
+                requireRoom(results.size() + document.pages());
+                for (int page = 0; page < document.pages(); page++) {
+                    session.checkDeadline();
+                    Picture picture = document.page(page, pixels);
+                    pixels.reserve((draw || saliency ? 3L : 1L) * picture.rgb().length);
+                    Answer answer = task.predict(picture, model, options);
+                    Map<String, Object> result = new LinkedHashMap<>();
+                    result.put("file_index", index);
+                    result.put("page_index", page);
+                    result.put("width", picture.width());
+                    result.put("height", picture.height());
+                    result.putAll(answer.fields());
+                    if (draw) {
+                        result.put("image", Encoder.jpeg(answer.drawnOn(picture)));
+                    }
+                    if (saliency && task instanceof Classifier classifier) {
+                        result.put("saliency", Encoder.jpeg(classifier.saliency(picture, model, explainerOf(target))));
+                    }
+                    session.memory().grow(answer.heldBytes() + encodedBytes(result));
+                    results.add(result);
+                }
+            }
+        }
+        return results;
+    }
+
+    private static Explainer explainerOf(Session.Target target) {
+        return new Explainer(target.model(), (inputs, how) -> Session.await(target.submit(inputs, how.outputs())));
+    }
+
+    private static long encodedBytes(Map<String, Object> result) {
+        return result.values().stream()
+                .mapToLong(value -> value instanceof byte[] encoded ? encoded.length : 0)
+                .sum();
+    }
+
+    private void requireRoom(int pages) {
+        if (pages > limits.pages()) {
+            throw new PaddockException(
+                    ErrorCode.TOO_LARGE,
+                    "The request has more than %s pictures and pages.".formatted(limits.pages()),
+                    "Send them in several requests, or raise paddock.predict.max-pages.");
+        }
+    }
+
+    private static void requireHeeded(Options options, TaskKind kind, List<String> heeded) {
+        for (String name : options.values().keySet()) {
+            if (!heeded.contains(name)) {
+                throw new PaddockException(
+                        ErrorCode.BAD_REQUEST,
+                        "This model's %s has no option '%s'.".formatted(kind.id(), name),
+                        "Use only %s.".formatted(Names.list(heeded)));
+            }
+        }
+    }
+}
