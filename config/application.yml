@@ -51,3 +51,9 @@ paddock:
     queue-size: 1GB
     # From queueing a request to its answer; after that it gets 504. A request's own `timeout` can only shorten it.
     timeout: 60s
+
+  predict:
+    # Of one picture or page, checked from its header. Decoding takes about 10 bytes of memory for each pixel.
+    max-pixels: 100000000
+    # The pictures and pages of one request.
+    max-pages: 100

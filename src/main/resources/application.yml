@@ -18,6 +18,9 @@ paddock:
     queue-length: 256
     queue-size: 1GB
     timeout: 60s
+  predict:
+    max-pixels: 100000000
+    max-pages: 100
 
 server:
   address: 127.0.0.1

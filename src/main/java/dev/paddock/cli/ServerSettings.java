@@ -23,6 +23,7 @@ record ServerSettings(
         Cpu cpu,
         Grpc grpc,
         Limits limits,
+        PredictWiring.Predict predict,
         RolloutWiring.Unloading unloading,
         RolloutWiring.Tracing tracing) {
     ServerSettings {
