@@ -71,7 +71,7 @@ components:
                 required: [time, queued]
                 properties:
                   time: {type: integer, description: 'The end of the step, in milliseconds since 1970.'}
-                  queued: {type: integer, description: The most requests seen waiting.}
+                  queued: {type: integer, description: Requests waiting at the end of the step.}
         models:
           type: array
           description: Those with traffic in the window, busiest first.

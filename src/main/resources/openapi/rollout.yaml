@@ -11,12 +11,12 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/ModelList'}
   /api/models/{name}:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
     get:
       operationId: getModel
       tags: [Models]
       summary: Describe a model
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       responses:
         '200':
           description: The model.
@@ -25,25 +25,14 @@ paths:
               schema: {$ref: '#/components/schemas/Model'}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
-    delete:
-      operationId: deleteModel
-      tags: [Models]
-      summary: Delete a model and all its versions
-      description: Refused with 409 while a pipeline uses it.
-      responses:
-        '204': {description: Deleted. Requests under way finish.}
-        '400': {$ref: '#/components/responses/Problem'}
-        '404': {$ref: '#/components/responses/Problem'}
-        '409': {$ref: '#/components/responses/Problem'}
-        '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/versions/{version}:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
-      - $ref: '#/components/parameters/VersionName'
     get:
       operationId: getVersion
       tags: [Models]
       summary: Describe a version, with its files
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
+        - $ref: '#/components/parameters/VersionNumber'
       responses:
         '200':
           description: The version.
@@ -52,26 +41,15 @@ paths:
               schema: {$ref: '#/components/schemas/Version'}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
-    delete:
-      operationId: deleteVersion
-      tags: [Models]
-      summary: Delete a version
-      description: Refused with 409 while a pin, an alias, a canary or a shadow names it.
-      responses:
-        '204': {description: Deleted. Requests under way finish.}
-        '400': {$ref: '#/components/responses/Problem'}
-        '404': {$ref: '#/components/responses/Problem'}
-        '409': {$ref: '#/components/responses/Problem'}
-        '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/versions/{version}/promote:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
-      - $ref: '#/components/parameters/VersionName'
     post:
       operationId: promoteVersion
       tags: [Rollout]
       summary: Make a version the default
       description: Newer versions become staged, a pin moves to it, and its canary or shadow ends.
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
+        - $ref: '#/components/parameters/VersionNumber'
       responses:
         '200':
           description: The version.
@@ -84,13 +62,13 @@ paths:
         '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/rollback:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
     post:
       operationId: rollBack
       tags: [Rollout]
       summary: Take back the last step of a rollout
       description: Ends the canary if there is one. Otherwise promotes the newest unstaged version before the default, or replies 409 if there is none.
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       responses:
         '200':
           description: The model, as it is now.
@@ -104,13 +82,13 @@ paths:
         '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/pin:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
     put:
       operationId: setPin
       tags: [Rollout]
       summary: Pin the default to a version
       description: Later uploads do not take its place.
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       requestBody:
         required: true
         content:
@@ -134,6 +112,8 @@ paths:
       operationId: removePin
       tags: [Rollout]
       summary: Let the newest unstaged version answer again
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       responses:
         '200':
           description: The model, as it is now.
@@ -144,14 +124,14 @@ paths:
         '404': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/aliases/{alias}:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
-      - $ref: '#/components/parameters/AliasName'
     put:
       operationId: setAlias
       tags: [Rollout]
       summary: Name a version
       description: The alias can stand wherever a version number can.
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
+        - $ref: '#/components/parameters/AliasName'
       requestBody:
         required: true
         content:
@@ -175,6 +155,9 @@ paths:
       operationId: removeAlias
       tags: [Rollout]
       summary: Remove an alias
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
+        - $ref: '#/components/parameters/AliasName'
       responses:
         '200':
           description: The model, as it is now.
@@ -185,13 +168,13 @@ paths:
         '404': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/canary:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
     put:
       operationId: setCanary
       tags: [Rollout]
       summary: Give a version a share of the traffic
       description: It applies to requests that name no version. The default itself is refused with 409.
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       requestBody:
         required: true
         content:
@@ -215,6 +198,8 @@ paths:
       operationId: removeCanary
       tags: [Rollout]
       summary: End the canary
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       responses:
         '200':
           description: The model, as it is now.
@@ -225,13 +210,13 @@ paths:
         '404': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/shadow:
-    parameters:
-      - $ref: '#/components/parameters/ModelName'
     put:
       operationId: setShadow
       tags: [Rollout]
       summary: Compare a version with the live answers
       description: It runs copies of requests that name no version, when there is room. The counts start again. The default itself is refused with 409.
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       requestBody:
         required: true
         content:
@@ -255,6 +240,8 @@ paths:
       operationId: removeShadow
       tags: [Rollout]
       summary: End the shadow
+      parameters:
+        - $ref: '#/components/parameters/ModelName'
       responses:
         '200':
           description: The model, as it is now.
@@ -266,15 +253,6 @@ paths:
         '507': {$ref: '#/components/responses/Problem'}
 components:
   parameters:
-    ModelName:
-      {name: name, in: path, required: true, schema: {type: string, pattern: '^\w[\w.-]{0,127}$'}, example: digits}
-    VersionName:
-      name: version
-      in: path
-      required: true
-      description: A version's number, or an alias.
-      schema: {type: string, pattern: '^\w[\w.-]{0,63}$'}
-      example: '1'
     AliasName:
       {name: alias, in: path, required: true, schema: {type: string, pattern: '^[A-Za-z][\w.-]{0,63}$'}, example: stable}
   schemas:
@@ -309,11 +287,11 @@ components:
         state:
           type: string
           enum: [ready, idle, loading, unloaded, failed]
-          description: An idle version is out of memory's way, and loads when a request comes. An unloaded one does not.
+          description: An idle version is not in memory, and loads when a request comes. An unloaded one does not.
         staged: {type: boolean}
         created: {type: string, format: date-time}
         size_bytes: {type: integer, description: Of its stored files.}
-        settings: {type: object, additionalProperties: true}
+        settings: {$ref: '#/components/schemas/Settings'}
         error:
           type: object
           description: Why it failed.
@@ -329,8 +307,8 @@ components:
             properties: {name: {type: string}, size_bytes: {type: integer}, sha256: {type: string}}
         format: {type: string, examples: [PIR 4]}
         device: {type: string, examples: [cpu]}
-        inputs: {type: array, items: {$ref: '#/components/schemas/SignatureTensor'}}
-        outputs: {type: array, items: {$ref: '#/components/schemas/SignatureTensor'}}
+        inputs: {type: array, items: {$ref: '#/components/schemas/TensorSpec'}}
+        outputs: {type: array, items: {$ref: '#/components/schemas/TensorSpec'}}
         memory_bytes: {type: integer, description: What it counts for in the budget of loaded versions.}
         load_ms: {type: number, description: Loading and warming it.}
         warm_up_skipped: {type: string, description: Why no trial run could be made.}
@@ -340,15 +318,9 @@ components:
           properties:
             batchable: {type: boolean}
             reason: {type: string, description: Why its requests run alone.}
+        devices: {type: array, items: {type: string}, description: Each device that holds its weights.}
+        cpu_operators: {type: array, items: {type: string}, description: 'On a GPU, those that run on the CPU.'}
         notes: {type: array, items: {type: string}, description: 'Such as why it is on the CPU.'}
-    SignatureTensor:
-      type: object
-      required: [name, datatype, shape]
-      properties:
-        name: {type: string, examples: [image]}
-        datatype: {type: string, examples: [FP32]}
-        shape: {type: array, items: {type: integer}, description: A size of -1 may vary., examples: [[-1, 3, 28, 28]]}
-        lod_levels: {type: integer, description: Present for a sequence.}
     VersionChoice:
       type: object
       required: [version]

@@ -29,7 +29,9 @@ CREATE INDEX version_file_by_content ON version_file (sha256);
 
 -- It outlives the model, so that a restart does not import a deleted model again.
 CREATE TABLE imported_content (
-    model_name  VARCHAR(128) NOT NULL,
-    fingerprint VARCHAR(64) NOT NULL,
-    PRIMARY KEY (model_name, fingerprint)
+    model_name     VARCHAR(128) NOT NULL,
+    -- The number that its folder asked for, or 0.
+    version_number INTEGER NOT NULL,
+    fingerprint    VARCHAR(64) NOT NULL,
+    PRIMARY KEY (model_name, version_number, fingerprint)
 );

@@ -5,6 +5,8 @@ import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.inference.ModelRegistry;
 import dev.paddock.inference.ServedVersion;
+import dev.paddock.metrics.Monitor;
+import dev.paddock.metrics.Step;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URI;
@@ -19,14 +21,16 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Uploading, deriving, promoting, listing, describing and deleting models. */
+/** Uploading, deriving, listing, describing and deleting models. */
 @RestController
 @RequestMapping("/api/models")
 final class ModelsController {
     private final ModelRegistry registry;
+    private final Monitor monitor;
     private final ApiLimits limits;
 
-    ModelsController(ModelRegistry registry, ApiLimits limits) {
+    ModelsController(ModelRegistry registry, Monitor monitor, ApiLimits limits) {
+        this.monitor = monitor;
         this.registry = registry;
         this.limits = limits;
     }
@@ -46,27 +50,22 @@ final class ModelsController {
         return created(registry.derive(name, version, target, settings), request);
     }
 
-    @PostMapping("/{name}/versions/{version}/promote")
-    ResponseEntity<byte[]> promote(@PathVariable String name, @PathVariable String version) {
-        return Json.ok(Descriptions.version(registry.promote(name, version)));
-    }
-
     @GetMapping
     ResponseEntity<byte[]> list() {
+        Step recent = TrafficJson.glance(monitor);
         ObjectNode body = Json.object();
-        body.putArray("models")
-                .addAll(registry.models().stream().map(Descriptions::model).toList());
+        body.putArray("models").addAll(Json.each(registry.models(), model -> Descriptions.model(model, recent)));
         return Json.ok(body);
     }
 
     @GetMapping("/{name}")
     ResponseEntity<byte[]> describeModel(@PathVariable String name) {
-        return Json.ok(Descriptions.model(registry.model(name)));
+        return Json.ok(Descriptions.model(registry.model(name), TrafficJson.glance(monitor)));
     }
 
     @GetMapping("/{name}/versions/{version}")
     ResponseEntity<byte[]> describeVersion(@PathVariable String name, @PathVariable String version) {
-        return Json.ok(Descriptions.versionWithFiles(registry.model(name).select(version)));
+        return Json.ok(Descriptions.versionWithFiles(registry.examine(name, version)));
     }
 
     @DeleteMapping("/{name}")

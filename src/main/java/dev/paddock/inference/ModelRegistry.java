@@ -7,41 +7,57 @@ import dev.paddock.repository.FileClaim;
 import dev.paddock.repository.ModelRepository;
 import dev.paddock.repository.NewVersion;
 import dev.paddock.repository.StoredFile;
+import dev.paddock.repository.StoredModel;
 import dev.paddock.repository.StoredVersion;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The models of this server: a cache of the repository, loaded and ready to run. Reads take no lock. A change takes
- * this object's lock only to commit and publish, so that both happen in the same order; loading is done outside it.
+ * The models of this server: a cache of the repository's desired state. Requests read only the cache, and take no lock.
+ * Every change, this server's or another's, reaches the cache through {@link #apply}. This object's lock keeps commits
+ * and their publishing in one order; loading is done outside it.
  */
 public final class ModelRegistry implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ModelRegistry.class);
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,127}");
 
     private final ModelRepository repository;
-    private final ModelLoader loader;
     private final VersionListener.Factory listeners;
+    private final Residency residency;
     private final Map<String, ServedModel> models = new ConcurrentHashMap<>();
-    private boolean closed;
+    private final List<Consumer<String>> deletionGuards = new CopyOnWriteArrayList<>();
+    private long reconciled;
+    private volatile boolean closed;
 
     /** Lists the stored versions at once; {@link #loadStored} makes them ready. */
-    public ModelRegistry(ModelRepository repository, ModelLoader loader, VersionListener.Factory listeners) {
+    public ModelRegistry(
+            ModelRepository repository, ModelLoader loader, VersionListener.Factory listeners, LoadLimits limits) {
         this.repository = repository;
-        this.loader = loader;
         this.listeners = listeners;
-        repository.modelNames().forEach(name -> models.put(name, new ServedModel(name, List.of())));
-        repository.versions().forEach(version -> publish(new ServedVersion(version, repository.claim(version))));
+        this.residency = new Residency(
+                loader, limits, () -> models.values().stream().flatMap(model -> model.versions().stream()));
+        this.reconciled = repository.revision();
+        for (String name : repository.revisions().keySet()) {
+            repository
+                    .model(name)
+                    .ifPresent(stored -> apply(stored, null).routed().forEach(ServedVersion::want));
+        }
     }
 
     public List<ServedModel> models() {
@@ -53,169 +69,325 @@ public final class ModelRegistry implements AutoCloseable {
     public ServedModel model(String name) {
         ServedModel model = models.get(name);
         if (model == null) {
-            throw new PaddockException(
-                    ErrorCode.NOT_FOUND,
-                    "There is no model '%s'.".formatted(name),
-                    "GET /api/models lists the models, and POST /api/models/{name}/versions uploads one.");
+            throw closed ? Residency.stopping() : noModel(name);
         }
         return model;
     }
 
-    /** Receives, loads, warms and stores a version, in that order, so that a refusal leaves nothing behind. */
-    public ServedVersion add(String model, boolean staged, Upload upload) throws IOException {
-        return add(model, staged, false, upload);
-    }
-
-    /** Adds a staged version to {@code target} that has the files of a stored one, and other settings. */
-    public ServedVersion derive(String model, String number, String target, Settings settings) throws IOException {
-        try (ServedVersion.Lease source = lease(model, number)) {
-            return add(target, true, files -> {
-                files.share(source.version().files());
-                return settings;
-            });
+    /**
+     * The version that answers a request, which waits while an idle one loads.
+     *
+     * @param version a number, an alias, or null to follow the pin and the canary
+     */
+    public ServedVersion.Lease lease(String name, @Nullable String version) {
+        while (true) {
+            ServedModel model = model(name);
+            ServedVersion chosen = model.route(version);
+            ServedVersion standIn = version == null ? chosen.standIn() : null;
+            Optional<ServedVersion.Lease> lease = standIn == null ? Optional.empty() : standIn.tryLease();
+            if (lease.isPresent()) {
+                residency.prepare(chosen);
+                return lease.get();
+            }
+            try {
+                lease = residency.lease(chosen);
+                if (lease.isPresent()) {
+                    return lease.get();
+                }
+                // Whatever retires, fails or replaces a version shows in a second look.
+                boolean passedOver = version == null
+                        && chosen.state() instanceof VersionState.Failed
+                        && !model.select(null).equals(chosen);
+                if (!passedOver && model.equals(models.get(name))) {
+                    throw chosen.unavailable();
+                }
+            } catch (PaddockException refusal) {
+                chosen.listener().failed(refusal.code());
+                throw refusal;
+            }
         }
     }
 
-    /** Makes a version the default. That is the newest which is not staged, so any newer ones become staged. */
-    public synchronized ServedVersion promote(String name, String number) {
-        ServedModel model = model(name);
-        ServedVersion version = model.select(number);
-        version.requireReady();
-        repository.promote(version.stored());
-        // Oldest first, so that a request meanwhile finds the old default or the new, and none between.
-        model.versions().stream()
-                .dropWhile(older -> !older.equals(version))
-                .forEach(each -> each.setStaged(!each.equals(version)));
-        LOG.info("Promoted {}", version);
-        return version;
+    /** A version, or the default, after a load if this server has never seen inside it. The load may fail. */
+    public ServedVersion examine(String name, @Nullable String version) {
+        ServedVersion chosen = model(name).select(version);
+        if (chosen.facts().isEmpty()) {
+            residency.lease(chosen).ifPresent(ServedVersion.Lease::close);
+        }
+        return chosen;
+    }
+
+    /** Describes a version that can answer, or the default, without loading an idle one again. */
+    public VersionFacts facts(String name, @Nullable String version) {
+        while (true) {
+            ServedVersion chosen = examine(name, version);
+            VersionState state = chosen.state();
+            Optional<VersionFacts> facts = chosen.facts();
+            if (facts.isPresent() && (state.answers() || state instanceof VersionState.Loading)) {
+                return facts.get();
+            }
+            if (model(name).select(version).equals(chosen)) {
+                throw chosen.unavailable();
+            }
+        }
+    }
+
+    /** Receives, loads, warms and stores a version, in that order, so that a refusal leaves nothing behind. */
+    public ServedVersion add(String model, boolean staged, Upload upload) throws IOException {
+        return add(model, staged, null, upload);
+    }
+
+    /** Adds a staged version to {@code target} that has the files of a stored one, and other settings. */
+    public ServedVersion derive(String model, String version, String target, Settings settings) throws IOException {
+        return add(target, true, files -> {
+            synchronized (this) {
+                files.share(model(model).select(version).files());
+            }
+            return settings;
+        });
+    }
+
+    /** Ends an {@link #unload}, tries again the versions that failed, and returns once the default is warm. */
+    public void load(String name) {
+        ServedModel model = model(name).routing().unloaded()
+                ? change(name, stored -> stored.with(stored.routing().withUnloaded(false)))
+                : model(name);
+        model.versions().forEach(ServedVersion::forgetFailure);
+        model.defaultVersion()
+                .ifPresent(version ->
+                        lease(name, Integer.toString(version.number())).close());
+    }
+
+    /** Keeps a model out of memory, across restarts too, until it is loaded or uploaded. Requests under way finish. */
+    public void unload(String name) {
+        change(name, stored -> stored.with(stored.routing().withUnloaded(true)));
+        LOG.info("Unloaded model '{}'", name);
+    }
+
+    /** The guard is given the model's name inside the transaction that would delete it, and refuses by throwing. */
+    public void guardDeletion(Consumer<String> guard) {
+        deletionGuards.add(guard);
     }
 
     /** Requests under way finish first, and only then are the model's weights and files freed. */
     public synchronized void deleteModel(String name) {
-        ServedModel model = model(name);
-        repository.deleteModel(name);
-        models.remove(name);
-        model.versions().forEach(ServedVersion::retire);
+        var unused = model(name);
+        repository.deleteModel(name, () -> deletionGuards.forEach(guard -> guard.accept(name)));
+        forget(name);
         LOG.info("Deleted model '{}'", name);
     }
 
     public synchronized void deleteVersion(String name, String number) {
-        ServedModel model = model(name);
-        ServedVersion version = model.select(number);
-        repository.deleteVersion(version.stored().id());
-        models.put(name, model.without(version));
-        version.retire();
+        ServedVersion version = model(name).select(number);
+        change(version, stored -> {
+            List<String> uses = stored.routing().usesOf(version.number());
+            if (!uses.isEmpty()) {
+                throw new PaddockException(
+                        ErrorCode.IN_USE,
+                        "The %s is named by %s.".formatted(version, String.join(" and ", uses)),
+                        "Remove that, or point it at another version, then delete this one.");
+            }
+            return stored.without(version.number());
+        });
         LOG.info("Deleted {}", version);
+    }
+
+    /**
+     * Catches up with changes that other servers made. With none, it costs one query. A new default or canary loads in
+     * the background, and the old default answers for it meanwhile. If this throws, the cache stays fit to serve, and
+     * the next call takes up what is left.
+     */
+    public synchronized void reconcile() {
+        if (closed) {
+            return;
+        }
+        long revision = repository.revision();
+        if (revision == reconciled) {
+            return;
+        }
+        Map<String, Long> desired = repository.revisions();
+        models.keySet().stream().filter(name -> !desired.containsKey(name)).forEach(this::forget);
+        desired.forEach((name, changedAt) -> {
+            ServedModel known = models.get(name);
+            if (known == null || known.revision() != changedAt) {
+                repository.model(name).ifPresentOrElse(stored -> catchUp(stored, null), () -> forget(name));
+            }
+        });
+        reconciled = revision;
+    }
+
+    /** The bytes that loaded versions hold on a device. */
+    public long bytesOn(String device) {
+        return residency.bytesOn(device);
+    }
+
+    /** The bytes past which a device's idle versions are unloaded. */
+    public long budgetOf(String device) {
+        return residency.budgetOf(device);
     }
 
     @Override
     public synchronized void close() {
         closed = true;
-        List<ServedModel> all = models();
-        models.clear();
-        all.forEach(model -> model.versions().forEach(ServedVersion::retire));
-    }
-
-    ServedVersion.Lease lease(String name, @Nullable String number) {
-        while (true) {
-            // A version is retired only after it has left the map, so a second look cannot find it again.
-            Optional<ServedVersion.Lease> lease = model(name).select(number).tryLease();
-            if (lease.isPresent()) {
-                return lease.get();
-            }
-        }
+        List.copyOf(models.keySet()).forEach(this::forget);
+        residency.close();
     }
 
     boolean wasImported(String model, List<StoredFile> files) {
-        return repository.wasImported(model, files);
+        return wasImported(model, 0, files);
+    }
+
+    boolean wasImported(String model, int number, List<StoredFile> files) {
+        return repository.wasImported(model, number, files);
     }
 
     void addImported(String model, Upload upload) throws IOException {
-        add(model, false, true, upload);
+        addImported(model, 0, upload);
     }
 
-    /** Loads what an earlier server stored. Defaults go first, so that old versions cannot take their memory. */
+    /** The version takes {@code number} if the model has not passed it, and otherwise the next. */
+    void addImported(String model, int number, Upload upload) throws IOException {
+        add(model, false, number, upload);
+    }
+
+    /** Loads what routing names, defaults first, as far as the budget goes. The rest waits for its first request. */
     void loadStored() {
-        List<ServedVersion> defaults = new ArrayList<>();
-        List<ServedVersion> all = new ArrayList<>();
         for (ServedModel model : models()) {
-            model.defaultVersion().ifPresent(defaults::add);
-            all.addAll(model.versions());
+            // When the default fails, an older version becomes it.
+            Set<ServedVersion> tried = new HashSet<>();
+            while (model.defaultVersion().filter(tried::add).isPresent()) {
+                model.defaultVersion().ifPresent(residency::loadIfRoom);
+            }
         }
-        Collections.reverse(all);
-        defaults.forEach(this::loadIfWaiting);
-        all.forEach(this::loadIfWaiting);
+        models().forEach(model -> model.routed().stream()
+                .filter(version -> version.state() instanceof VersionState.Loading)
+                .forEach(residency::loadIfRoom));
     }
 
-    private ServedVersion add(String model, boolean staged, boolean imported, Upload upload) throws IOException {
+    /** A lease that counts as no request. */
+    Optional<ServedVersion.Lease> warm(ServedVersion version) {
+        return residency.lease(version);
+    }
+
+    void prepare(ServedVersion version) {
+        residency.prepare(version);
+    }
+
+    Optional<ServedModel> find(String name) {
+        return Optional.ofNullable(models.get(name));
+    }
+
+    /** Stores a change and publishes it. It is in force for every request that arrives after this returns. */
+    synchronized ServedModel change(String name, UnaryOperator<StoredModel> change) {
+        var unused = model(name);
+        return catchUp(repository.change(name, change).orElseThrow(() -> noModel(name)), null);
+    }
+
+    /** A change that is refused if the version has been deleted since it was chosen. */
+    ServedModel change(ServedVersion version, UnaryOperator<StoredModel> change) {
+        UUID id = version.stored().id();
+        return change(version.stored().model(), stored -> {
+            if (stored.versions().stream().noneMatch(each -> each.id().equals(id))) {
+                throw new PaddockException(
+                        ErrorCode.NOT_FOUND, "The %s has been deleted.".formatted(version), "Choose another.");
+            }
+            return change.apply(stored);
+        });
+    }
+
+    private ServedVersion add(String model, boolean staged, @Nullable Integer importedAs, Upload upload)
+            throws IOException {
         checkName(model);
         try (FileClaim files = repository.newClaim()) {
             Settings settings = upload.receive(files);
-            WarmModel loaded = WarmModel.load(() -> loader.load(files.modelFiles(), settings));
+            WarmModel loaded = residency.loadNew(files, settings);
+            ServedVersion version;
             try {
-                return commit(repository.makeDurable(new NewVersion(model, files, settings, staged, imported)), loaded);
+                version = commit(
+                        repository.makeDurable(new NewVersion(model, files, settings, staged, importedAs)), loaded);
             } catch (RuntimeException | Error failure) {
                 loaded.model().close();
                 throw failure;
             }
+            Residency.logLoad(version, loaded);
+            residency.trim();
+            return version;
         }
     }
 
     private synchronized ServedVersion commit(ModelRepository.DurableVersion durable, WarmModel loaded) {
         if (closed) {
-            throw new PaddockException(ErrorCode.UNAVAILABLE, "The server is stopping.", "Try again once it is back.");
+            throw Residency.stopping();
         }
-        StoredVersion stored = repository.add(durable);
-        ServedVersion version = new ServedVersion(stored, repository.claim(stored));
-        makeReady(version, loaded);
-        publish(version);
-        return version;
+        List<ServedVersion> versions = catchUp(repository.add(durable), loaded).versions();
+        return versions.get(versions.size() - 1);
     }
 
-    private void publish(ServedVersion version) {
-        String name = version.stored().model();
-        models.put(
-                name,
-                models.getOrDefault(name, new ServedModel(name, List.of())).with(version));
+    /** Applies a change, and starts to load the versions that it has given traffic. */
+    private ServedModel catchUp(StoredModel stored, @Nullable WarmModel newest) {
+        List<ServedVersion> routedBefore = find(stored.name())
+                .filter(known -> !known.routing().unloaded())
+                .map(ServedModel::routed)
+                .orElse(List.of());
+        ServedModel model = apply(stored, newest);
+        model.routed().stream()
+                .filter(version -> !routedBefore.contains(version))
+                .forEach(residency::prepare);
+        return model;
     }
 
-    private void loadIfWaiting(ServedVersion version) {
-        if (version.state() instanceof VersionState.Loading) {
-            version.tryLease().ifPresent(this::load);
+    /**
+     * Makes the cache match one model's desired state.
+     *
+     * @param newest the newest version, if it has just been loaded for its upload
+     */
+    private ServedModel apply(StoredModel stored, @Nullable WarmModel newest) {
+        ServedModel before = models.get(stored.name());
+        Map<UUID, ServedVersion> known = new HashMap<>();
+        if (before != null) {
+            before.versions().forEach(version -> known.put(version.stored().id(), version));
+        }
+        Map<UUID, ServedVersion> gone = new HashMap<>(known);
+        stored.versions().forEach(version -> gone.remove(version.id()));
+        gone.values().forEach(version -> version.listener().deleted());
+
+        List<ServedVersion> versions = new ArrayList<>();
+        for (StoredVersion desired : stored.versions()) {
+            ServedVersion version = known.computeIfAbsent(
+                    desired.id(),
+                    id -> new ServedVersion(desired, repository.claim(desired), listeners.listenTo(desired)));
+            version.follow(desired, stored.routing().unloaded());
+            versions.add(version);
+        }
+        if (newest != null) {
+            versions.get(versions.size() - 1).loaded(newest);
+        }
+        ServedModel model = new ServedModel(stored, versions, before);
+        if (before != null) {
+            model.takeOverFrom(before);
+        }
+        models.put(stored.name(), model);
+        // Only now, so that a request which finds its version retired finds the new routing too.
+        gone.values().forEach(ServedVersion::retire);
+        return model;
+    }
+
+    private void forget(String name) {
+        ServedModel model = models.remove(name);
+        if (model != null) {
+            model.versions().forEach(version -> {
+                version.listener().deleted();
+                version.retire();
+            });
+            listeners.modelDeleted(name);
         }
     }
 
-    private void load(ServedVersion.Lease lease) {
-        ServedVersion version = lease.version();
-        try (lease) {
-            Settings settings = version.stored().settings();
-            makeReady(version, WarmModel.load(() -> loader.load(version.files().modelFiles(), settings)));
-        } catch (PaddockException refusal) {
-            LOG.error("Could not load {}: {}", version, Printable.line(refusal.getMessage()));
-            version.become(new VersionState.Failed(refusal));
-        } catch (RuntimeException | StackOverflowError fault) {
-            LOG.error("Could not load {}", version, fault);
-            version.become(new VersionState.Failed(new PaddockException(
-                    ErrorCode.INTERNAL,
-                    "Loading failed with %s.".formatted(fault.getClass().getSimpleName()),
-                    "See the server's log, or upload the model again.",
-                    fault)));
-        }
-    }
-
-    private synchronized void makeReady(ServedVersion version, WarmModel loaded) {
-        if (version.isRetired()) {
-            loaded.model().close();
-            return;
-        }
-        version.become(new VersionState.Ready(loaded, listeners.listenTo(version.stored(), loaded)));
-        LOG.info(
-                "Loaded {} in {} ms{}",
-                version,
-                loaded.loadTime().toMillis(),
-                loaded.whyCold()
-                        .map(why -> ", without a warm-up run: " + Printable.line(why))
-                        .orElse(""));
+    private static PaddockException noModel(String name) {
+        return new PaddockException(
+                ErrorCode.NOT_FOUND,
+                "There is no model '%s'.".formatted(name),
+                "GET /api/models lists the models, and POST /api/models/{name}/versions uploads one.");
     }
 
     private static void checkName(String name) {

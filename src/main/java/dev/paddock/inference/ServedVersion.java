@@ -5,49 +5,70 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.repository.FileClaim;
 import dev.paddock.repository.StoredVersion;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A version in this server. Once it is retired it gives no more leases, and the last holder frees it. */
+/**
+ * A version in this server: in memory or not, and the leases that keep it there. A lease on a ready version takes no
+ * lock; every change of state takes this object's.
+ */
 public final class ServedVersion {
     private static final Logger LOG = LoggerFactory.getLogger(ServedVersion.class);
+    private static final int NOT_IN_MEMORY = -1;
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final FileClaim files;
-    private final AtomicBoolean retired = new AtomicBoolean();
-    private final AtomicInteger holders = new AtomicInteger(1); // The registry's own hold. Zero is final.
+    private final VersionListener listener;
+    private final AtomicInteger leases = new AtomicInteger(NOT_IN_MEMORY);
     private volatile StoredVersion stored;
-    private volatile VersionState state = new VersionState.Loading();
+    private volatile VersionState state = new VersionState.Idle();
+    private volatile @Nullable VersionFacts facts;
+    private volatile @Nullable ServedVersion standIn;
+    private volatile long lastUsed;
+    private volatile boolean suspended;
+    private volatile boolean retired;
+    private boolean beingLoaded;
+    private int waiters;
+    private @Nullable PaddockException setback;
+    private long setbackAt;
 
-    ServedVersion(StoredVersion stored, FileClaim files) {
+    ServedVersion(StoredVersion stored, FileClaim files, VersionListener listener) {
         this.stored = stored;
         this.files = files;
+        this.listener = listener;
     }
 
     public StoredVersion stored() {
         return stored;
     }
 
-    public VersionState state() {
-        return state;
+    public int number() {
+        return stored.number();
     }
 
-    /** Its state, if it can answer. Only a {@link Lease} keeps the model open, so others may just describe it. */
+    public VersionState state() {
+        return suspended ? new VersionState.Unloaded() : state;
+    }
+
+    /** Nothing until this server has loaded it once. */
+    public Optional<VersionFacts> facts() {
+        // A model's placement changes if its GPU fails.
+        return state instanceof VersionState.Ready ready
+                ? Optional.of(VersionFacts.of(ready.loaded()))
+                : Optional.ofNullable(facts);
+    }
+
+    /** For the holder of a {@link Lease}, without which the version may leave memory at any moment. */
     public VersionState.Ready requireReady() {
-        VersionState now = state;
-        if (now instanceof VersionState.Ready ready) {
-            return ready;
+        if (state instanceof VersionState.Ready ready) {
+            VersionListener own = listener.forThisRequest();
+            return own.equals(listener) ? ready : new VersionState.Ready(ready.loaded(), own);
         }
-        if (now instanceof VersionState.Failed failed) {
-            throw new PaddockException(
-                    ErrorCode.UNAVAILABLE,
-                    "The stored %s could not be loaded: %s"
-                            .formatted(this, failed.cause().detail()),
-                    failed.cause().remedy());
-        }
-        throw new PaddockException(
-                ErrorCode.UNAVAILABLE, "The server is still loading %s.".formatted(this), "Try again shortly.");
+        throw unavailable();
     }
 
     @Override
@@ -59,66 +80,213 @@ public final class ServedVersion {
         return files;
     }
 
-    void become(VersionState next) {
-        state = next;
+    VersionListener listener() {
+        return listener;
     }
 
-    void setStaged(boolean staged) {
-        stored = stored.withStaged(staged);
+    long lastUsed() {
+        return lastUsed;
     }
 
     boolean isRetired() {
-        return retired.get();
+        return retired;
+    }
+
+    boolean isInMemory() {
+        return state instanceof VersionState.Ready;
+    }
+
+    /** The version that answers in this one's place until it has loaded, if any. */
+    @Nullable
+    ServedVersion standIn() {
+        return standIn;
+    }
+
+    synchronized void letStandIn(@Nullable ServedVersion previous) {
+        standIn = isInMemory() ? null : previous;
+    }
+
+    synchronized void follow(StoredVersion desired, boolean unloaded) {
+        stored = desired;
+        suspended = unloaded;
+        if (unloaded) {
+            leave();
+        }
+    }
+
+    /** Gives no more leases. The last holder frees the model and the files. */
+    synchronized void retire() {
+        retired = true;
+        leave();
+    }
+
+    /** Marks an idle version as loading, unless a load has only just failed. Whoever gets true must see to the load. */
+    synchronized boolean want() {
+        boolean resting = setback != null && System.nanoTime() - setbackAt < RETRY_NANOS;
+        if (isUnwanted() || resting || !(state instanceof VersionState.Idle)) {
+            return false;
+        }
+        state = new VersionState.Loading();
+        return true;
+    }
+
+    synchronized void forgetFailure() {
+        setback = null;
+        if (state instanceof VersionState.Failed) {
+            state = new VersionState.Idle();
+        }
+    }
+
+    /** Whoever gets true must call {@link #loaded} or {@link #couldNotLoad}. The files stay until then. */
+    synchronized boolean beginLoad() {
+        if (beingLoaded || !(state instanceof VersionState.Loading)) {
+            return false;
+        }
+        beingLoaded = true;
+        return true;
+    }
+
+    synchronized void loaded(WarmModel model) {
+        VersionFacts found = VersionFacts.of(model);
+        facts = found;
+        standIn = null;
+        setback = null;
+        lastUsed = System.nanoTime();
+        listener.loaded(found);
+        state = new VersionState.Ready(model, listener);
+        leases.set(0);
+        endLoad();
+    }
+
+    /** After a passing failure the version is idle again, so that a later request tries anew. */
+    synchronized void couldNotLoad(PaddockException cause, boolean passing) {
+        setback = cause;
+        setbackAt = System.nanoTime();
+        state = passing ? new VersionState.Idle() : new VersionState.Failed(cause);
+        endLoad();
+    }
+
+    /** Leaves a version that was to be loaded, and that nobody waits for, to its first request. */
+    synchronized void putOff() {
+        if (!beingLoaded && waiters == 0 && state instanceof VersionState.Loading) {
+            state = new VersionState.Idle();
+        }
     }
 
     Optional<Lease> tryLease() {
-        if (retired.get() || holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
+        if (isUnwanted() || leases.getAndUpdate(count -> count < 0 ? count : count + 1) < 0) {
             return Optional.empty();
         }
+        lastUsed = System.nanoTime();
         return Optional.of(new Lease());
     }
 
-    void retire() {
-        if (retired.compareAndSet(false, true)) {
-            if (state instanceof VersionState.Ready ready) {
-                ready.listener().deleted();
+    /**
+     * Waits for a load, which {@code startLoad} is told to begin if none is under way. The version cannot be evicted
+     * between the end of the load and the lease.
+     */
+    synchronized Optional<Lease> awaitLease(Runnable startLoad, long patienceNanos) throws InterruptedException {
+        long start = System.nanoTime();
+        waiters++;
+        try {
+            if (want() || (state instanceof VersionState.Loading && !beingLoaded && waiters == 1)) {
+                startLoad.run();
             }
-            release();
+            long left = patienceNanos;
+            while (state instanceof VersionState.Loading && !isUnwanted() && left > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+                left = patienceNanos - (System.nanoTime() - start);
+            }
+            return tryLease();
+        } finally {
+            waiters--;
         }
     }
 
-    private void release() {
-        if (holders.decrementAndGet() > 0) {
-            return;
+    /** Frees the model's memory, unless it is in use. */
+    synchronized boolean tryUnload() {
+        if ((waiters > 0 && !isUnwanted())
+                || !(state instanceof VersionState.Ready ready)
+                || !leases.compareAndSet(0, NOT_IN_MEMORY)) {
+            return false;
         }
-        try (files) {
-            if (state instanceof VersionState.Ready ready) {
-                ready.loaded().model().close();
-            }
+        state = new VersionState.Idle();
+        listener.unloaded();
+        try {
+            ready.loaded().model().close();
         } catch (RuntimeException failure) {
             // The last holder may be a request, whose answer this must not spoil.
             LOG.warn("Could not unload {}", this, failure);
         }
+        return true;
+    }
+
+    /** Why it gave no lease. */
+    synchronized PaddockException unavailable() {
+        if (suspended) {
+            return new PaddockException(
+                    ErrorCode.UNAVAILABLE,
+                    "Model '%s' has been unloaded.".formatted(stored.model()),
+                    "Load it with POST /v2/repository/models/%s/load.".formatted(stored.model()));
+        }
+        if (setback != null && !(state instanceof VersionState.Loading)) {
+            return new PaddockException(
+                    ErrorCode.UNAVAILABLE,
+                    "The stored %s could not be loaded: %s".formatted(this, setback.detail()),
+                    setback.remedy());
+        }
+        return new PaddockException(
+                ErrorCode.UNAVAILABLE, "The server is still loading %s.".formatted(this), "Try again shortly.");
+    }
+
+    private boolean isUnwanted() {
+        return retired || suspended;
+    }
+
+    private void endLoad() {
+        beingLoaded = false;
+        notifyAll();
+        leave();
+    }
+
+    /** Frees what an unloaded or retired version no longer needs. The last lease or load to end calls it again. */
+    private synchronized void leave() {
+        if (!isUnwanted()) {
+            return;
+        }
+        notifyAll();
+        if (beingLoaded) {
+            return;
+        }
+        if (state instanceof VersionState.Loading) {
+            state = new VersionState.Idle();
+        }
+        tryUnload();
+        if (retired && !isInMemory()) {
+            files.close();
+        }
     }
 
     /** Keeps the version's model and files. It releases once, however often it is closed. */
-    final class Lease implements AutoCloseable {
+    public final class Lease implements AutoCloseable {
         private final AtomicBoolean closed = new AtomicBoolean();
 
-        ServedVersion version() {
+        private Lease() {}
+
+        public ServedVersion version() {
             return ServedVersion.this;
         }
 
         /** A second lease, for work that may outlive this one. It is given even if the version is retired. */
-        Lease share() {
-            holders.incrementAndGet();
+        public Lease share() {
+            leases.incrementAndGet();
             return new Lease();
         }
 
         @Override
         public void close() {
-            if (closed.compareAndSet(false, true)) {
-                release();
+            if (closed.compareAndSet(false, true) && leases.decrementAndGet() == 0 && isUnwanted()) {
+                leave();
             }
         }
     }

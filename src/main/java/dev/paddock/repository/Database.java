@@ -62,10 +62,20 @@ final class Database implements AutoCloseable {
         return jdbc.sql(statement);
     }
 
-    /** Runs one transaction, and returns once it would survive a power cut. */
-    <T> T commit(Supplier<T> change) {
+    long revision() {
+        return jdbc.sql("SELECT revision FROM change_counter").query(Long.class).single();
+    }
+
+    /**
+     * Runs one transaction, and returns once it would survive a power cut. It holds the change counter's row from the
+     * start, so what it reads is not changed under it by any server.
+     */
+    synchronized <T> T commit(Supplier<T> change) {
         try {
-            T result = Objects.requireNonNull(transactions.execute(status -> change.get()));
+            T result = Objects.requireNonNull(transactions.execute(status -> {
+                jdbc.sql("UPDATE change_counter SET revision = revision + 1").update();
+                return change.get();
+            }));
             jdbc.sql("CHECKPOINT SYNC").update();
             return result;
         } catch (DataAccessException | TransactionException failure) {

@@ -17,6 +17,10 @@ public record StoredVersion(
         files = List.copyOf(files);
     }
 
+    public long sizeBytes() {
+        return files.stream().mapToLong(StoredFile::size).sum();
+    }
+
     public StoredVersion withStaged(boolean now) {
         return new StoredVersion(id, model, number, settings, now, created, files);
     }

@@ -7,12 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.paddock.engine.Settings;
 import dev.paddock.error.ErrorCode;
-import dev.paddock.metrics.VersionMeters;
+import dev.paddock.metrics.Monitor;
+import dev.paddock.metrics.Traces;
 import dev.paddock.repository.DataFolder;
 import dev.paddock.repository.ModelRepository;
 import dev.paddock.repository.StoredFile;
 import dev.paddock.scheduler.DeviceScheduler;
+import dev.paddock.scheduler.MemoryBudget;
 import dev.paddock.scheduler.QueueLimits;
+import dev.paddock.scheduler.Scheduler;
 import dev.paddock.tensor.Tensor;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -55,8 +58,9 @@ class ModelRegistryTest {
     void open() {
         folder = DataFolder.open(data);
         repository = ModelRepository.open(folder);
-        registry =
-                new ModelRegistry(repository, loader, (version, loaded) -> new VersionMeters(meters, version, loaded));
+        Monitor monitor =
+                new Monitor(meters, Traces.OFF, List::of, new Scheduler(List.of(scheduler), MemoryBudget.ofHeap()));
+        registry = new ModelRegistry(repository, loader, monitor, LoadLimits.GENEROUS);
     }
 
     @AfterEach
@@ -212,7 +216,7 @@ class ModelRegistryTest {
         loader.duringLoad = loading::join;
 
         Startup startup = new Startup(registry, Optional.empty(), engineWarm);
-        assertThatThrownBy(() -> infer("m", null)).hasMessageContaining("still loading");
+        assertThat(registry.model("m").select(null).state()).isInstanceOf(VersionState.Loading.class);
         loading.complete(null);
         await(() -> registry.model("m").select(null).state() instanceof VersionState.Ready);
         assertThat(startup.isFinished()).isFalse();

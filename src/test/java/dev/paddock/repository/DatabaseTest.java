@@ -22,7 +22,7 @@ class DatabaseTest {
             database.sql("SET RETENTION_TIME 1").update();
             for (int commits = 1; commits <= 40; commits++) {
                 String name = "model-" + commits;
-                database.commit(() -> database.sql("INSERT INTO model VALUES (?, 1)")
+                database.commit(() -> database.sql("INSERT INTO model (name, last_version) VALUES (?, 1)")
                         .param(name)
                         .update());
 

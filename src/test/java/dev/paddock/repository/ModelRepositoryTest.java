@@ -44,13 +44,16 @@ class ModelRepositoryTest {
         Settings settings = Settings.defaults().withOutputs(Map.of("分数'; --", "%53"));
         StoredVersion stored;
         try (FileClaim files = claim("../../模型", "abc")) {
-            stored = repository.add(repository.makeDurable(new NewVersion("m", files, settings, true, false)));
+            stored = repository
+                    .add(repository.makeDurable(new NewVersion("m", files, settings, true, null)))
+                    .versions()
+                    .get(0);
         }
 
         close();
         open();
 
-        assertThat(repository.versions())
+        assertThat(repository.model("m").orElseThrow().versions())
                 .usingRecursiveFieldByFieldElementComparator()
                 .containsExactly(stored);
         assertThat(stored.files()).containsExactly(new StoredFile("../../模型", ABC, 3));
@@ -60,14 +63,14 @@ class ModelRepositoryTest {
     @Test
     void aNumberComesBackOnlyWithANewModelAndAnIdNever() throws IOException {
         StoredVersion first = add("m", "abc");
-        repository.deleteVersion(first.id());
+        repository.change("m", model -> model.without(1));
         close();
         open();
         assertThat(add("m", "abc").number()).isEqualTo(2);
 
-        repository.deleteModel("m");
+        repository.deleteModel("m", () -> {});
 
-        assertThat(repository.versions()).isEmpty();
+        assertThat(repository.revisions()).isEmpty();
         StoredVersion again = add("m", "abc");
         assertThat(again.number()).isEqualTo(1);
         assertThat(again.id()).isNotEqualTo(first.id());
@@ -77,12 +80,12 @@ class ModelRepositoryTest {
     void aFileStaysWhileAnyVersionOrUploadHasIt() throws IOException {
         FileClaim a = repository.claim(add("a", "abc"));
         FileClaim b = repository.claim(add("b", "abc"));
-        repository.deleteModel("a");
+        repository.deleteModel("a", () -> {});
         a.close();
         assertThat(folder.files().resolve(ABC)).exists();
 
         FileClaim upload = claim("again", "abc");
-        repository.deleteModel("b");
+        repository.deleteModel("b", () -> {});
         b.close();
         assertThat(folder.files().resolve(ABC)).exists();
 
@@ -155,8 +158,10 @@ class ModelRepositoryTest {
 
     private StoredVersion add(String model, String content) throws IOException {
         try (FileClaim files = claim("file", content)) {
-            return repository.add(
-                    repository.makeDurable(new NewVersion(model, files, Settings.defaults(), false, false)));
+            List<StoredVersion> versions = repository
+                    .add(repository.makeDurable(new NewVersion(model, files, Settings.defaults(), false, null)))
+                    .versions();
+            return versions.get(versions.size() - 1);
         }
     }
 }
