@@ -309,6 +309,7 @@ components:
         device: {type: string, examples: [cpu]}
         inputs: {type: array, items: {$ref: '#/components/schemas/TensorSpec'}}
         outputs: {type: array, items: {$ref: '#/components/schemas/TensorSpec'}}
+        task: {$ref: '#/components/schemas/Task'}
         memory_bytes: {type: integer, description: What it counts for in the budget of loaded versions.}
         load_ms: {type: number, description: Loading and warming it.}
         warm_up_skipped: {type: string, description: Why no trial run could be made.}

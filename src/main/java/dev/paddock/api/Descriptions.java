@@ -95,6 +95,7 @@ final class Descriptions {
         node.set("devices", Json.tree(facts.placement().devices()));
         node.set("notes", Json.tree(facts.placement().notes()));
         node.set("cpu_operators", Json.tree(facts.placement().cpuOperators()));
+        node.set("task", PredictController.describe(facts.task()));
         node.put("memory_bytes", facts.memoryBytes());
         node.put("load_ms", TrafficJson.rounded((double) facts.loadTime().toNanos() / 1e6));
         facts.whyCold().ifPresent(why -> node.put("warm_up_skipped", why));

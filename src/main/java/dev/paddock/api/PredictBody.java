@@ -128,7 +128,7 @@ record PredictBody(HttpServletRequest request, ApiLimits limits) implements Pred
     }
 
     /** Memory is charged as the bytes come, so a client cannot hold it by stating a length that it never sends. */
-    private static byte[] readAll(InputStream in, Reservation memory) throws IOException {
+    static byte[] readAll(InputStream in, Reservation memory) throws IOException {
         byte[] bytes = new byte[0];
         int length = 0;
         while (length == bytes.length) {

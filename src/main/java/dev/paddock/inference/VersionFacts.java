@@ -3,6 +3,7 @@ package dev.paddock.inference;
 import dev.paddock.engine.Model;
 import dev.paddock.engine.Placement;
 import dev.paddock.engine.TensorSpec;
+import dev.paddock.task.TaskSummary;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +18,7 @@ public record VersionFacts(
         List<TensorSpec> outputs,
         String format,
         String device,
+        TaskSummary task,
         Placement placement,
         Optional<String> whyUnbatchable,
         Optional<String> whyCold,
@@ -32,6 +34,7 @@ public record VersionFacts(
                 model.outputs(),
                 model.format(),
                 model.device(),
+                loaded.task().summary(),
                 model.placement(),
                 model.whyUnbatchable(),
                 loaded.whyCold(),

@@ -60,6 +60,22 @@ public final class Canvas {
         graphics.fill(place.createTransformedShape(letters));
     }
 
+    /** Text stretched over a quadrilateral: x and y by turns, clockwise from its top left. */
+    public void write(int colour, String text, double... corners) {
+        Shape letters = Lettering.outline(text);
+        double length = Math.max(0.5, letters.getBounds2D().getMaxX());
+        AffineTransform place = new AffineTransform(
+                (corners[2] - corners[0]) / length,
+                (corners[3] - corners[1]) / length,
+                (corners[6] - corners[0]) / 1.2,
+                (corners[7] - corners[1]) / 1.2,
+                corners[0],
+                corners[1]);
+        place.translate(0, 0.95);
+        graphics.setColor(new Color(colour));
+        graphics.fill(place.createTransformedShape(letters));
+    }
+
     /** Mixes a colour into one pixel; an opacity of 256 replaces it. */
     public void tint(int pixel, int colour, int opacity) {
         byte[] rgb = picture.rgb();

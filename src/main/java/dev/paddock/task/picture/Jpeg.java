@@ -17,11 +17,13 @@ final class Jpeg {
     private static final int MAX_SCANS = 100;
 
     private static final int START_OF_SCAN = 0xda;
+    private static final byte END_OF_IMAGE = (byte) 0xd9;
 
     private final byte[] bare;
     private int orientation;
     private int adobeTransform = -1;
     private boolean jfif;
+    private boolean progressive;
     private boolean namedRgb;
 
     Jpeg(byte[] file) throws IOException {
@@ -46,7 +48,7 @@ final class Jpeg {
             }
             at += length + 2;
         }
-        countScans(file, at);
+        checkScans(file, at);
         this.bare = Arrays.copyOf(kept.toByteArray(), kept.size() + file.length - at);
         System.arraycopy(file, at, bare, kept.size(), file.length - at);
     }
@@ -71,17 +73,25 @@ final class Jpeg {
             if (marker > 0xc2 || file[start] != 8) {
                 throw new IOException("it is lossless, arithmetic-coded or deeper than 8 bits");
             }
+            progressive = marker == 0xc2;
             namedRgb = length >= 15 && file[start + 6] == 'R' && file[start + 9] == 'G' && file[start + 12] == 'B';
         }
     }
 
-    private static void countScans(byte[] file, int start) throws IOException {
+    /** Stops at the end marker, after which phones append videos and further pictures. */
+    private void checkScans(byte[] file, int start) throws IOException {
         int scans = 0;
-        // Phones append videos and further pictures after the end marker.
-        for (int at = start; at + 1 < file.length && !(file[at] == -1 && file[at + 1] == (byte) 0xd9); at++) {
+        for (int at = start; at + 1 < file.length; at++) {
+            if (file[at] == -1 && file[at + 1] == END_OF_IMAGE) {
+                return;
+            }
             if (file[at] == -1 && file[at + 1] == (byte) START_OF_SCAN && ++scans > MAX_SCANS) {
                 throw new IOException("it has more than %s scans".formatted(MAX_SCANS));
             }
+        }
+        if (progressive) {
+            // The decoder would give a blurred picture from the scans that are there.
+            throw new EOFException();
         }
     }
 

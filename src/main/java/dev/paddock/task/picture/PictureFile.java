@@ -2,7 +2,6 @@ package dev.paddock.task.picture;
 
 import com.twelvemonkeys.imageio.metadata.Entry;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFF;
-import com.twelvemonkeys.imageio.plugins.bmp.BMPImageReaderSpi;
 import com.twelvemonkeys.imageio.plugins.tiff.TIFFImageMetadata;
 import com.twelvemonkeys.imageio.plugins.tiff.TIFFImageReaderSpi;
 import com.twelvemonkeys.imageio.plugins.webp.WebPImageReaderSpi;
@@ -12,6 +11,8 @@ import java.awt.image.BufferedImage;
 import java.awt.image.SampleModel;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -31,6 +32,9 @@ public final class PictureFile implements AutoCloseable {
     private static final Pattern LOST_PIXELS =
             Pattern.compile("(?i)premature end of data|bad huffman code|instead of RST");
 
+    private static final int WEBP_FLAGS = 20;
+    private static final int WEBP_HAS_PROFILE = 0x20;
+
     private final String name;
     private final Format format;
     private final byte[] bytes;
@@ -44,9 +48,8 @@ public final class PictureFile implements AutoCloseable {
         this.bytes = bytes;
         this.jpeg = format == Format.JPEG ? new Jpeg(bytes) : null;
         this.reader = switch (format) {
-            case JPEG, PNG, GIF -> readerOfJdk(format);
+            case JPEG, PNG, GIF, BMP -> readerOfJdk(format);
             case WEBP -> new WebPImageReaderSpi().createReaderInstance();
-            case BMP -> new BMPImageReaderSpi().createReaderInstance();
             case TIFF -> new TIFFImageReaderSpi().createReaderInstance();
             default ->
                 throw new PaddockException(
@@ -54,7 +57,8 @@ public final class PictureFile implements AutoCloseable {
                         "The file '%s' is %s.".formatted(name, format.description),
                         "Send a JPEG, PNG, WebP, BMP, TIFF or GIF.");
         };
-        reader.setInput(new ByteInput(jpeg == null ? bytes : jpeg.bare()), false, format != Format.TIFF);
+        byte[] input = jpeg != null ? jpeg.bare() : format == Format.WEBP ? bareWebp(bytes) : bytes;
+        reader.setInput(new ByteInput(input), false, format != Format.TIFF);
         reader.addIIOReadWarningListener((source, warning) -> {
             if (LOST_PIXELS.matcher(warning).find()) {
                 loss = warning;
@@ -141,6 +145,20 @@ public final class PictureFile implements AutoCloseable {
             return entry != null && entry.getValue() instanceof Number number ? number.intValue() : 1;
         }
         return format == Format.PNG ? Exif.ofPng(bytes) : format == Format.WEBP ? Exif.ofWebp(bytes) : 1;
+    }
+
+    /** The decoder would apply a colour profile, which OpenCV does not, and would not notice a missing end. */
+    private static byte[] bareWebp(byte[] file) throws EOFException {
+        int length = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(4);
+        if (Integer.toUnsignedLong(length) + 8 > file.length) {
+            throw new EOFException();
+        }
+        if (!Exif.has(file, 12, "VP8X")) {
+            return file;
+        }
+        byte[] bare = file.clone();
+        bare[WEBP_FLAGS] = (byte) (bare[WEBP_FLAGS] & ~WEBP_HAS_PROFILE);
+        return bare;
     }
 
     private static ImageReader readerOfJdk(Format format) {
