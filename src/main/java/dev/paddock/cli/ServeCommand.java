@@ -1,9 +1,11 @@
 package dev.paddock.cli;
 
+import dev.paddock.error.PaddockException;
 import dev.paddock.inference.Startup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.Environment;
@@ -41,7 +43,12 @@ final class ServeCommand implements Callable<Integer> {
         } catch (RuntimeException alreadyLoggedBySpring) {
             return 1;
         }
-        server.getBean(Startup.class).await();
+        try {
+            server.getBean(Startup.class).await();
+        } catch (CompletionException failure) {
+            server.close();
+            throw failure.getCause() instanceof PaddockException refusal ? refusal : failure;
+        }
         Environment environment = server.getEnvironment();
         String address = environment.getRequiredProperty("server.address");
         LoggerFactory.getLogger(Paddock.class)

@@ -7,6 +7,7 @@ import dev.paddock.api.JsonFiles;
 import dev.paddock.api.TestServer;
 import dev.paddock.format.Npy;
 import dev.paddock.repository.Hashes;
+import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -140,6 +142,28 @@ class ClientCommandsTest {
         assertThat(shell.expect(1, "infer", "digits", image, "--fetch", "nothing").err)
                 .contains("nothing");
         shell.expect(2, "infer", "digits", image, REQUEST);
+    }
+
+    @Test
+    void infersFromPictures() throws IOException {
+        float[] drawn =
+                JsonFiles.readRequest(REQUEST, List.of()).inputs().get("image").floats();
+        BufferedImage picture = new BufferedImage(28, 28, BufferedImage.TYPE_INT_RGB);
+        for (int i = 0; i < 28 * 28; i++) {
+            picture.setRGB(i % 28, i / 28, Math.round(drawn[i] * 255) * 0x010101);
+        }
+        Path file = folder.resolve("three");
+        ImageIO.write(picture, "png", file.toFile());
+
+        assertThat(shell.succeed("infer", "digits", file, file, "--json")
+                        .json()
+                        .at("/results/1/class_ids/0")
+                        .asInt())
+                .isEqualTo(3);
+        assertThat(shell.succeed("infer", "digits:1", file).out)
+                .startsWith(file.toString())
+                .contains("class_ids: [3, ");
+        assertThat(shell.expect(1, "infer", "--pipeline", "absent", file).err).startsWith("NOT_FOUND");
     }
 
     @Test
