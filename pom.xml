@@ -23,7 +23,7 @@
     <junit-jupiter.version>5.14.5</junit-jupiter.version>
     <!-- After a kill, H2 2.5.250 and 2.5.252 lose commits that were written into reused space. DatabaseTest shows it. -->
     <h2.version>2.4.240</h2.version>
-    <twelvemonkeys.version>3.13.1</twelvemonkeys.version>
+    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
     <jcuda.version>12.6.0</jcuda.version>
     <!-- src/assembly/engine-pom.xml names these too. -->
     <commons-compress.version>1.28.0</commons-compress.version>
@@ -70,11 +70,6 @@
     </dependency>
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
-      <artifactId>imageio-bmp</artifactId>
-      <version>${twelvemonkeys.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-jpeg</artifactId>
       <version>${twelvemonkeys.version}</version>
     </dependency>
@@ -98,11 +93,6 @@
       <groupId>org.apache.pdfbox</groupId>
       <artifactId>jbig2-imageio</artifactId>
       <version>3.0.5</version>
-    </dependency>
-    <dependency>
-      <groupId>org.locationtech.jts</groupId>
-      <artifactId>jts-core</artifactId>
-      <version>1.20.0</version>
     </dependency>
 
     <!-- GPUs. Without these, the engine runs on the CPU. -->
