@@ -13,7 +13,10 @@ paddock:
   # PADDOCK_HOME is the folder of the launcher.
   data: ${PADDOCK_HOME:.}/data
   # Each folder or archive in here is imported at start, once, as a model of its name. Empty imports nothing.
+  # It may also be a Triton repository, or one model's own folder.
   models: ${PADDOCK_HOME:.}/models
+  # Makes that folder one model of this name, as under KServe. The server does not start without that model.
+  model-name: ""
 
   cpu:
     # How many threads compute at once. 0 is every CPU that the machine or container allows.

@@ -2,6 +2,7 @@
 paddock:
   data: ${PADDOCK_HOME:.}/data
   models: ${PADDOCK_HOME:.}/models
+  model-name: ""
   cpu:
     threads: 0
   grpc:

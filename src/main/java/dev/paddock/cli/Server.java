@@ -48,7 +48,7 @@ public final class Server {
 
     @Bean
     Startup startup(ModelRegistry registry, ServerSettings settings, EngineWarmUp warmUp) {
-        return new Startup(registry, settings.modelsFolder(), warmUp.done());
+        return new Startup(registry, settings.modelsFolder(), settings.onlyModel(), warmUp.done());
     }
 
     @Bean

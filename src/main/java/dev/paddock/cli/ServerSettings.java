@@ -20,6 +20,7 @@ import org.springframework.util.unit.DataSize;
 record ServerSettings(
         String data,
         String models,
+        String modelName,
         Cpu cpu,
         Grpc grpc,
         Limits limits,
@@ -43,6 +44,10 @@ record ServerSettings(
     /** Blank means that nothing is imported, and not the working folder. */
     Optional<Path> modelsFolder() {
         return models.isBlank() ? Optional.empty() : Optional.of(Path.of(models));
+    }
+
+    Optional<String> onlyModel() {
+        return modelName.isBlank() ? Optional.empty() : Optional.of(modelName);
     }
 
     private static void require(boolean holds, String rule) {
