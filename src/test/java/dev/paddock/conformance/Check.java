@@ -25,8 +25,9 @@ import org.apache.commons.io.file.PathUtils;
 /** Runs conformance cases in this process, and prints what failed. */
 public final class Check {
     private static final String USAGE = """
-            Usage: Check [--op NAME] [--trace] PATH...
+            Usage: Check [--on NAME] [--op NAME] [--trace] PATH...
               PATH       a case's folder, or a folder of them
+              --on NAME  the device, such as cuda; by default, cpu
               --op NAME  only cases whose program holds this operator
               --trace    print the whole stack of each failure""";
 
@@ -50,10 +51,13 @@ public final class Check {
     public static void main(String[] args) throws IOException, InterruptedException {
         List<Path> folders = new ArrayList<>();
         String operator = "";
+        String device = "cpu";
         boolean trace = false;
         for (int i = 0; i < args.length; i++) {
             if (args[i].equals("--op") && i + 1 < args.length) {
                 operator = args[++i];
+            } else if (args[i].equals("--on") && i + 1 < args.length) {
+                device = args[++i];
             } else if (args[i].equals("--trace")) {
                 trace = true;
             } else if (Files.isDirectory(Path.of(args[i]))) {
@@ -67,14 +71,14 @@ public final class Check {
             System.err.printf("No cases were found.%n%s%n", USAGE);
             System.exit(2);
         }
-        System.exit(allPass(folders, operator, trace) ? 0 : 1);
+        System.exit(allPass(folders, device, operator, trace) ? 0 : 1);
     }
 
-    private static boolean allPass(List<Path> folders, String operator, boolean trace)
+    private static boolean allPass(List<Path> folders, String device, String operator, boolean trace)
             throws IOException, InterruptedException {
         Path scratch = Files.createTempDirectory("paddock-check");
         try (Engine engine = Engine.builder().scratchFolder(scratch).build()) {
-            Check check = new Check(new Examiner(engine, scratch), trace);
+            Check check = new Check(new Examiner(engine, scratch, device), trace);
             for (Path folder : folders) {
                 Case subject = new Case(folder);
                 if (operator.isEmpty()

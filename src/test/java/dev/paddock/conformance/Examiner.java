@@ -26,15 +26,24 @@ final class Examiner {
 
     private final Engine engine;
     private final Path scratch;
+    private final String device;
 
     Examiner(Engine engine, Path scratch) {
+        this(engine, scratch, "cpu");
+    }
+
+    Examiner(Engine engine, Path scratch, String device) {
+        this.device = device;
         this.engine = engine;
         this.scratch = scratch;
     }
 
     void examine(Case subject) throws IOException {
         List<ModelFile> files = subject.modelFiles(scratch);
-        Optional<Model> loaded = attempt("load", subject.facts(), () -> engine.load(files, subject.settings()));
+        Optional<Model> loaded = attempt(
+                "load",
+                subject.facts(),
+                () -> engine.load(files, subject.settings().withDevice(device)));
         if (loaded.isPresent()) {
             try (Model model = loaded.get()) {
                 int number = 0;
