@@ -96,7 +96,7 @@ record Batching(int counts, List<Seam> inputs, List<Seam> outputs, Optional<Stri
                 facts.add(new RowFact.Offsets(Type.ofRank(DType.INT64, 1), levels.get(level), levels.get(level + 1)));
             }
         }
-        RowProof proof = new RowProof(counts);
+        RowProof proof = new RowProof(counts, program.perSequence());
         RowProof.Verdict verdict = proof.prove(program.graph(), facts);
         Optional<String> obstacle = verdict.obstacle().or(() -> whyUnsplittable(program, verdict.outputs()));
         return obstacle.isPresent()

@@ -121,7 +121,7 @@ public final class Lowerer {
                     found.get(0).lod().size()));
             results.addAll(SequenceFlow.served(found.get(0)).parts());
         }
-        return new LoweredProgram(builder.finish(results), inputs, outputs);
+        return new LoweredProgram(builder.finish(results), inputs, outputs, SequenceOperators.of(program, this));
     }
 
     private static LoweredProgram.Endpoint endpoint(Port port, int position, Value value, int lodLevels) {

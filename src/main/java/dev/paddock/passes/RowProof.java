@@ -18,6 +18,7 @@ import dev.paddock.passes.RowFact.Places;
 import dev.paddock.passes.RowFact.Rows;
 import dev.paddock.passes.RowFact.Shared;
 import dev.paddock.passes.RowFact.Sizes;
+import dev.paddock.program.Origin;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -43,10 +43,12 @@ public final class RowProof {
 
     private final Counts counts;
     private final RowRules rowRules;
+    private final Map<Origin, PerSequence> trusted = new HashMap<>();
     private int steps;
 
     /** Each of {@code counts} is a symbol of its own for something that adds up, and is at least 1 in every request. */
-    public RowProof(List<Dim> counts) {
+    public RowProof(List<Dim> counts, List<PerSequence> operators) {
+        operators.forEach(operator -> trusted.put(operator.origin(), operator));
         this.counts = new Counts(List.copyOf(counts));
         this.rowRules = new RowRules(this.counts);
     }
@@ -69,23 +71,58 @@ public final class RowProof {
         for (int i = 0; i < inputs.size(); i++) {
             facts.put(graph.inputs().get(i), inputs.get(i));
         }
-        Function<Value, RowFact> factOf = value -> Objects.requireNonNull(facts.get(value));
         for (Node node : graph.nodes()) {
             try {
-                Entangled.unless(++steps < MOST_STEPS, "lies in loops that are nested too deeply to follow");
-                List<RowFact> results =
-                        apply(node.op(), node.inputs().stream().map(factOf).toList());
+                List<RowFact> results = step(node, facts);
                 for (int i = 0; i < results.size(); i++) {
                     facts.put(node.outputs().get(i), results.get(i));
                 }
             } catch (Entangled obstacle) {
-                throw obstacle.at(node.origin());
-            } catch (NotStatic | OperandException unknown) {
-                throw Entangled.because("has operands whose shapes cannot be followed")
-                        .at(node.origin());
+                if (!trust(node, facts)) {
+                    throw obstacle.at(node.origin());
+                }
             }
         }
-        return graph.outputs().stream().map(factOf).toList();
+        return graph.outputs().stream().map(value -> factOf(value, facts)).toList();
+    }
+
+    private List<RowFact> step(Node node, Map<Value, RowFact> facts) {
+        Entangled.unless(++steps < MOST_STEPS, "lies in loops that are nested too deeply to follow");
+        try {
+            return apply(
+                    node.op(),
+                    node.inputs().stream().map(value -> factOf(value, facts)).toList());
+        } catch (NotStatic | OperandException unknown) {
+            throw Entangled.because("has operands whose shapes cannot be followed");
+        }
+    }
+
+    /** Only a value within a trusted operator has none. */
+    private static RowFact factOf(Value value, Map<Value, RowFact> facts) {
+        RowFact fact = facts.get(value);
+        if (fact == null) {
+            throw Entangled.because(RowRules.UNPROVED)
+                    .at(Objects.requireNonNull(value.node()).origin());
+        }
+        return fact;
+    }
+
+    /** Passes over a node of a {@link PerSequence} operator. Only the operator's results get facts. */
+    private boolean trust(Node node, Map<Value, RowFact> facts) {
+        PerSequence operator = trusted.get(node.origin());
+        Dim rows = operator == null ? null : operator.rowCount(facts).orElse(null);
+        if (operator == null || rows == null) {
+            return false;
+        }
+        for (Value value : node.outputs()) {
+            Type type = value.type();
+            if (operator.results().contains(value) && type.hasRank() && type.rank() > 0) {
+                Type fresh = type.withDims(
+                        type.dims().stream().map(dim -> dim.map(size -> size)).toList());
+                facts.put(value, new Rows(fresh.withDim(0, rows), 0, rows, Dim.ONE));
+            }
+        }
+        return true;
     }
 
     private List<RowFact> apply(Op op, List<RowFact> in) {

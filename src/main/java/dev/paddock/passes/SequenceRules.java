@@ -15,6 +15,7 @@ import dev.paddock.passes.RowFact.Shared;
 import dev.paddock.passes.RowFact.Sizes;
 import dev.paddock.tensor.Tensor;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Follows offsets, and the places that are worked out from them, which both move up when requests are joined. */
 record SequenceRules(Counts counts) {
@@ -99,7 +100,7 @@ record SequenceRules(Counts counts) {
         return divider instanceof Offsets offsets && hasRows(divided, offsets.target());
     }
 
-    private static boolean hasRows(RowFact fact, Dim size) {
+    static boolean hasRows(@Nullable RowFact fact, Dim size) {
         return fact instanceof Rows rows
                 && rows.axis() == 0
                 && rows.laps().is(1)

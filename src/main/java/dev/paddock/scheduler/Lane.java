@@ -17,6 +17,9 @@ final class Lane {
     private static final long SHORT_NANOS = 10_000_000;
 
     private static final int LARGEST_BATCH = 64;
+    /** How many batches the pace of a queue is judged by. */
+    private static final int DRAINS_REMEMBERED = 16;
+
     private static final Priority[] PRIORITIES = Priority.values();
 
     private final Map<Priority, Deque<Ticket>> waiting = new EnumMap<>(Priority.class);
@@ -24,6 +27,13 @@ final class Lane {
     private long batchBytes;
     private long lastNanos = -1;
     private long lastBytes;
+    /** Since when the queue has waited for its next batch to be taken. */
+    private long stalledSince;
+    /** Recent time with a queue, and the requests taken in it. Older batches count for less. */
+    private double drainNanos;
+
+    private double drainedRequests;
+    private int drains;
 
     final List<Batch> paused = new ArrayList<>();
     /** The device's time that it has had, weighed by priority. */
@@ -40,6 +50,9 @@ final class Lane {
     }
 
     void add(Ticket ticket) {
+        if (head() == null) {
+            stalledSince = System.nanoTime();
+        }
         waiting.computeIfAbsent(ticket.priority(), priority -> new ArrayDeque<>())
                 .add(ticket);
     }
@@ -86,7 +99,23 @@ final class Lane {
                 bytes += next.bytes;
             }
         }
+        long now = System.nanoTime();
+        drainNanos += now - stalledSince - drainNanos / DRAINS_REMEMBERED;
+        drainedRequests += taken.size() - drainedRequests / DRAINS_REMEMBERED;
+        drains = Math.min(drains + 1, DRAINS_REMEMBERED);
+        stalledSince = now;
         return taken;
+    }
+
+    /** When a new ticket would have its answer, at the queue's recent pace. It is 0 if that is unknown or none is ahead. */
+    long expectedNanos(Priority priority) {
+        int ahead = 0;
+        for (Map.Entry<Priority, Deque<Ticket>> queue : waiting.entrySet()) {
+            ahead += priority.outranks(queue.getKey()) ? 0 : queue.getValue().size();
+        }
+        return ahead == 0 || drains < DRAINS_REMEMBERED / 2
+                ? 0
+                : (long) (ahead * drainNanos / drainedRequests) + Math.max(lastNanos, 0);
     }
 
     void learn(long bytes, long nanos) {

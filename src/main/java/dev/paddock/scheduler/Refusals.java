@@ -16,6 +16,14 @@ public final class Refusals {
                 "Try again shortly, or send fewer requests at once.");
     }
 
+    static PaddockException late(long expectedNanos) {
+        return new PaddockException(
+                ErrorCode.OVERLOADED,
+                "An answer would take about " + expectedNanos / 1_000_000
+                        + " ms in this queue, too long for its deadline.",
+                "Try again shortly, send fewer requests at once, or allow more time.");
+    }
+
     public static PaddockException shed() {
         return new PaddockException(
                 ErrorCode.OVERLOADED, "The shadow request gave way to live ones.", "Compare under a lighter load.");

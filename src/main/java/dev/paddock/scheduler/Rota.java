@@ -63,6 +63,11 @@ final class Rota {
         Lane lane = ticket.lane;
         if (ticket.isCounted()) {
             refuseIfFull(lane, ticket.priority(), ticket.bytes);
+            // Otherwise, under overload, each run would begin just before its deadline, and none would end.
+            long expected = lane.expectedNanos(ticket.priority());
+            if (expected > 0 && expected + expected / 4 > ticket.deadline().remainingNanos()) {
+                throw Refusals.late(expected);
+            }
         } else if (ticket.priority() == Priority.SHADOW
                 && (waiting + paused > waitingShadows || waitingShadows >= MOST_SHADOWS)) {
             throw Refusals.shed();

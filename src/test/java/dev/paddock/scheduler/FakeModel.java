@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** Returns its inputs as its outputs. A test can hold its runs, or make them fail. */
-public final class FakeModel implements Model {
+public class FakeModel implements Model {
     public final AtomicInteger runs = new AtomicInteger();
     public final AtomicInteger closings = new AtomicInteger();
     public volatile Runnable duringRun = () -> {};
