@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The workers of one device and the bounded queues in front of them, shared by all of its models. */
 public final class DeviceScheduler implements AutoCloseable {
-    /** Larger batches only push a core's tensors out of its caches. */
-    private static final long CPU_BATCH_BYTES = 4 << 20;
+    /** On a core, larger batches are no faster for each item, and only make their requests wait. */
+    private static final long CPU_BATCH_BYTES = 2 << 20;
 
     private static final long GPU_BATCH_BYTES = 64 << 20;
 
