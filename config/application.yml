@@ -60,3 +60,10 @@ paddock:
     max-pixels: 100000000
     # The pictures and pages of one request.
     max-pages: 100
+
+  # The pipeline behind PaddleX's route /ocr, and the model behind each of its other three.
+  paddlex:
+    ocr: ocr
+    object-detection: object-detection
+    image-classification: image-classification
+    semantic-segmentation: semantic-segmentation

@@ -22,6 +22,11 @@ paddock:
   predict:
     max-pixels: 100000000
     max-pages: 100
+  paddlex:
+    ocr: ocr
+    object-detection: object-detection
+    image-classification: image-classification
+    semantic-segmentation: semantic-segmentation
 
 server:
   address: 127.0.0.1
@@ -77,3 +82,6 @@ logging:
     # It warns of every unknown path, and Flyway of every H2 release newer than itself.
     org.springframework.web.servlet.PageNotFound: error
     org.flywaydb: error
+    # They log each flaw of a client's PDF. The reply names any that loses text.
+    org.apache.pdfbox: "off"
+    org.apache.fontbox: "off"

@@ -80,13 +80,19 @@ final class ErrorReplies {
                         .region(request.getContextPath().length(), path.length())
                         .matches();
         ObjectNode body = protocol ? Json.object().put("error", error.getMessage()) : problem(error, status);
+        boolean paddleX = PaddleXEnvelope.covers(request);
+        if (paddleX) {
+            status = PaddleXEnvelope.statusFor(status);
+            body = PaddleXEnvelope.failure(error, status, request);
+        }
         byte[] bytes = Json.MAPPER.writeValueAsBytes(body);
         reply.setStatus(status.value());
         if (status == HttpStatus.TOO_MANY_REQUESTS || status == HttpStatus.SERVICE_UNAVAILABLE) {
             reply.setHeader(HttpHeaders.RETRY_AFTER, "1");
         }
         // KServe's client reads the error only if the type has no charset.
-        reply.setContentType(protocol ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        reply.setContentType(
+                protocol || paddleX ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         reply.setContentLength(bytes.length);
         reply.getOutputStream().write(bytes);
     }

@@ -1,5 +1,6 @@
 package dev.paddock.cli;
 
+import dev.paddock.api.PaddleXController;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -25,6 +26,7 @@ record ServerSettings(
         Grpc grpc,
         Limits limits,
         PredictWiring.Predict predict,
+        PaddleXController.Bindings paddlex,
         RolloutWiring.Unloading unloading,
         RolloutWiring.Tracing tracing) {
     ServerSettings {
