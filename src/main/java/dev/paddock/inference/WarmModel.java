@@ -15,10 +15,6 @@ import java.util.function.Supplier;
  * @param whyCold why there was no first run, which is never a reason to refuse a model
  */
 public record WarmModel(Model model, ModelTask task, Optional<String> whyCold, Duration loadTime) {
-    public static WarmModel load(Supplier<Model> loader) {
-        return load(loader, Settings.defaults());
-    }
-
     /** Running out of memory is a refusal like any other. */
     public static WarmModel load(Supplier<Model> loader, Settings settings) {
         long start = System.nanoTime();

@@ -26,7 +26,7 @@ class CommandsTest {
                 .as(err.toString())
                 .isZero();
 
-        assertThat(out.toString()).contains("image float32 [-1, 3, 28, 28]", "a [2J float32 [-1, 10]", "passed");
+        assertThat(out.toString()).contains("image float32 [-1, 3, 28, 28]", "a [2J float32 [-1, 10]", "Task:      image-classification", "passed");
     }
 
     @Test
