@@ -20,6 +20,7 @@ public final class KernelGenerator {
         Path folder = Files.createDirectories(Path.of(arguments[0], "dev", "paddock", "device", "cpu"));
         write(folder, "Tile", tiles());
         write(folder, "Stencil", stencils());
+        write(folder, "Stem", stems());
         write(folder, "Sweep", sweeps());
         write(folder, "Loop", loops());
     }
@@ -166,6 +167,47 @@ public final class KernelGenerator {
                 + "}},\n";
     }
 
+    // Stem: one or two vectors of channels of eight neighbouring outputs of a convolution over planes. Each tap is found
+    // through `offsets`, and its eight inputs lie a constant stride apart. The second vector is at channel `last`.
+
+    private static final String STEM = "void run(float[] in, int inAt, int[] offsets, int taps, float[] weights,"
+            + " int weightsAt, float[] bias, int biasAt, float[] out, int outAt, int outStride, int last)";
+
+    private static String stems() {
+        return stem(1, 1) + stem(1, 2) + stem(2, 1) + stem(2, 2) + """
+                ;
+                static final int PIXELS = %d;
+                final int vectors;
+                Stem(int vectors) { this.vectors = vectors; }
+                abstract %s;
+                """.formatted(PIXELS, STEM);
+    }
+
+    private static String stem(int stride, int vectors) {
+        IntFunction<String> channel = v -> v == 0 ? "" : " + last";
+        return "S%dX%d(%2$d) { @Override %s {\n".formatted(stride, vectors, STEM)
+                + each(
+                        vectors,
+                        v -> "FloatVector bias%d = %s;\n".formatted(v, load("bias", "biasAt" + channel.apply(v)))
+                                + each(PIXELS, p -> "FloatVector s%d_%d = bias%2$d;\n".formatted(p, v)))
+                + "for (int k = 0; k < taps; k++) {\nint at = inAt + offsets[k];\n"
+                + each(
+                        vectors,
+                        v -> "FloatVector w%d = %s;\n"
+                                .formatted(v, load("weights", "weightsAt + k * (%d * LANES) + %d * LANES".formatted(vectors, v))))
+                + each(
+                        PIXELS,
+                        p -> "FloatVector x%d = %s;\n".formatted(p, splat("in[at + " + p * stride + "]"))
+                                + each(vectors, v -> "s%d_%d = x%1$d.fma(w%2$d, s%1$d_%2$d);\n".formatted(p, v)))
+                + "}\n"
+                + each(
+                        PIXELS,
+                        p -> each(
+                                vectors,
+                                v -> store("s" + p + "_" + v, "out", "outAt + " + p + " * outStride" + channel.apply(v))))
+                + "}},\n";
+    }
+
     // Sweep: `count` vectors that lie at a stride. The Winograd transforms, of F(4, 3) at the points 0, ±1, ±2 and
     // infinity, read and write several vectors a step apart at each place.
 
@@ -258,7 +300,7 @@ public final class KernelGenerator {
                         "FloatVector gate = x.add(3f).reinterpretAsInts().max(0).min(Float.floatToRawIntBits(6f)).reinterpretAsFloats();\n",
                         "gate.mul(s).fma(x, t)")
                 + loop("EXP", 1, exp("x.max(-104f).min(89f)", true), "e")
-                + loop("SHIFTED_EXP", 1, exp("x.sub(s).max(-87.2f)", false), "e")
+                + loop("SHIFTED_EXP", 1, exp(atMost("s.sub(x)", 87.2f) + ".neg()", false), "e")
                 + loop("SIGMOID", 1, sigmoid, splat(1.0) + ".div(d)")
                 + loop("SILU", 1, sigmoid, "x.div(d)")
                 // By way of m = exp(2x) - 1, which does not cancel near zero.

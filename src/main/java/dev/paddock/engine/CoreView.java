@@ -8,6 +8,7 @@ import dev.paddock.graph.Fused;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
+import dev.paddock.graph.Transposing;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
 import dev.paddock.ops.LoweredProgram;
@@ -83,6 +84,7 @@ final class CoreView {
                         positions(body.outputs(), Role.RESULT)))
                 .toList();
         Op main = node.op() instanceof Fused fused ? fused.head() : node.op();
+        main = main instanceof Transposing transposing ? transposing.op() : main;
         boolean internal =
                 main instanceof Op.Nested || main instanceof ControlOps.Deferred || main instanceof ControlOps.Absent;
         return new ProgramGraph.Operator(
@@ -102,6 +104,9 @@ final class CoreView {
                             fused.steps().stream().map(Fused.Step::op))
                     .map(CoreView::typeOf)
                     .collect(Collectors.joining("+"));
+        }
+        if (op instanceof Transposing transposing) {
+            return "transpose+" + typeOf(transposing.op());
         }
         String name = op.getClass().getSimpleName();
         if (op instanceof ElementOps.Unary unary) {

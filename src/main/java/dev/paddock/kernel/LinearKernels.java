@@ -2,6 +2,7 @@ package dev.paddock.kernel;
 
 import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.ShapeOps;
+import dev.paddock.graph.Transposing;
 import dev.paddock.graph.Window;
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
@@ -15,6 +16,18 @@ final class LinearKernels {
         table.add(NetworkOps.MatMul.class, LinearKernels::matMul);
         table.add(NetworkOps.Conv.class, (op, call) -> convolve(call, op.window(), op.groups(), false));
         table.add(NetworkOps.ConvTranspose.class, (op, call) -> convolve(call, op.window(), op.groups(), true));
+        table.add(Transposing.class, LinearKernels::transposing);
+    }
+
+    private static void transposing(Transposing op, Call call) {
+        Tensor[] operands = call.inputs().toArray(new Tensor[0]);
+        operands[0] = transposed(call, operands[0], op.first());
+        operands[1] = transposed(call, operands[1], op.second());
+        call.setOutput(0, transposed(call, call.run(op.op(), operands), op.result()));
+    }
+
+    private static Tensor transposed(Call call, Tensor tensor, List<Integer> order) {
+        return order.isEmpty() ? tensor : call.run(new ShapeOps.Transpose(order), tensor);
     }
 
     private static void matMul(NetworkOps.MatMul op, Call call) {

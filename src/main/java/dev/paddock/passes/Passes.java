@@ -33,6 +33,7 @@ public final class Passes {
         Graph result = run("widening", graph, WidenHalves::new, after);
         result = run("choosing layouts", result, ChooseLayouts::new, after);
         result = run("folding affines", result, FoldAffines::new, after);
+        result = run("absorbing transposes", result, source -> new AbsorbTransposes(source, isHead), after);
         return run("fusing", result, source -> new Fuse(source, isStep, isHead), after);
     }
 

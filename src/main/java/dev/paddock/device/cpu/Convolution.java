@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * A convolution as a matrix product of patches and weights. A 1×1 kernel reads the image itself; any other copies a block
  * of patches at a time. Groups narrower than a vector are joined, with zero weights between them.
  */
-final class Convolution implements Head {
+final class Convolution implements LineHead {
     private final Window window;
     private final int[] kernel;
     private final int groups;
@@ -70,6 +70,36 @@ final class Convolution implements Head {
         gemm = new Gemm(panels, groups, packed, bias);
     }
 
+    /** A row of an image is too little work for weights that come from memory. */
+    @Override
+    public boolean streams() {
+        return window.rank() == 2 && gemm.isCached();
+    }
+
+    @Override
+    public boolean takesLines() {
+        return pointwise;
+    }
+
+    @Override
+    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
+        int pixels = outShape[2];
+        Lines.Needs needs = new Lines.Needs(
+                groups * Gemm.cost(Tensor.sizeOf(outShape) / outShape[3], gemm.panels.depth, gemm.panels.width),
+                gemm.weightCount(),
+                0);
+        Patches patches = pointwise ? null : patches(input.fetch(Scratch.get(), 0), input.shape, outShape);
+        return input.then(outShape, needs, (scratch, line, target, at) -> {
+            float[] row = patches == null ? input.fetch(scratch, line) : Simd.NONE;
+            gemm.runRows(scratch, row, patches == null ? input.offset(line) : 0, patches, line * pixels, pixels, target, at, epilogue);
+        });
+    }
+
+    private Patches patches(float[] image, int[] shape, int[] outShape) {
+        Sliding[] axes = Sliding.of(window, shape, outShape, axis -> kernel[axis]);
+        return new Patches(image, axes, shape[shape.length - 1], groups, joinedTaps);
+    }
+
     @Override
     public void run(Call call, Tensor out, Epilogue epilogue) {
         Tensor x = call.input(0);
@@ -77,13 +107,7 @@ final class Convolution implements Head {
         if (pointwise) {
             gemm.run(call.host(), x.floats(), x.dim(-1), pixels, out.floats(), epilogue);
         } else {
-            Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> kernel[axis]);
-            gemm.run(
-                    call.host(),
-                    new Patches(x.floats(), axes, x.dim(-1), groups, joinedTaps),
-                    pixels,
-                    out.floats(),
-                    epilogue);
+            gemm.run(call.host(), patches(x.floats(), x.shape(), out.shape()), pixels, out.floats(), epilogue);
         }
     }
 }

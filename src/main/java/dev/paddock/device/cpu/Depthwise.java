@@ -5,7 +5,6 @@ import static dev.paddock.device.cpu.Simd.LANES;
 import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.Window;
-import dev.paddock.kernel.Call;
 import dev.paddock.kernel.Sliding;
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
@@ -14,7 +13,7 @@ import java.util.Arrays;
  * A two-dimensional convolution with one filter for each channel. Each thread keeps the input rows that the kernel spans
  * in a ring, padded and regrouped as [channel vector, column, lane], so that the stencil reads at constant offsets.
  */
-final class Depthwise implements Head {
+final class Depthwise implements LineHead {
     private static final int LARGEST_FULL_RING = 1 << 19;
 
     private final Window window;
@@ -62,18 +61,20 @@ final class Depthwise implements Head {
     }
 
     @Override
-    public void run(Call call, Tensor out, Epilogue epilogue) {
-        Tensor x = call.input(0);
-        Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> axis == 0 ? height : width);
-        long rowCost = (long) axes[2].out() * vectors * (height * width + 16);
-        call.parallel(
-                out.dim(0) * out.dim(1),
-                rowCost,
-                (from, to) -> rows(x.floats(), axes[1], axes[2], from, to, out.floats(), epilogue));
+    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
+        Sliding[] axes = Sliding.of(window, input.shape, outShape, axis -> axis == 0 ? height : width);
+        Lines.Needs needs = new Lines.Needs(
+                (long) Tensor.sizeOf(outShape) / channels * vectors * (height * width + 16),
+                weights.length + window.span(0, height) * input.length,
+                (int) (window.span(0, height) - 1) / axes[1].stride());
+        return input.then(
+                outShape,
+                needs,
+                (scratch, line, target, at) -> write(scratch, input, axes[1], axes[2], line, target, at, epilogue));
     }
 
-    private void rows(float[] image, Sliding down, Sliding across, int from, int to, float[] out, Epilogue epilogue) {
-        Scratch scratch = Scratch.get();
+    private void write(
+            Scratch scratch, Lines input, Sliding down, Sliding across, int line, float[] target, int at, Epilogue epilogue) {
         int outputs = Math.max(across.out(), Stencil.PIXELS);
         int columns = (outputs - 1) * across.stride() + (width - 1) * across.dilation() + 1;
         int slotSize = Tensor.sizeOf(vectors, columns, LANES);
@@ -85,39 +86,35 @@ final class Depthwise implements Head {
         // The stencil's offsets, then the input row that each slot holds.
         int[] table = scratch.table(height * perRow + slots);
         int held = height * perRow;
-        Arrays.fill(table, held, held + slots, -1);
-        boolean direct = channels >= LANES && across.out() >= Stencil.PIXELS;
-        float[] target = direct ? out : scratch.floats(Scratch.Use.OUTPUT, (long) outputs * channels);
-        int length = across.out() * channels;
-        for (int line = from; line < to; line++) {
-            int first = height;
-            int end = 0;
-            for (int tap = 0; tap < height; tap++) {
-                int row = down.source(line % down.out(), tap);
-                if (row < 0) {
-                    continue;
-                }
-                first = Math.min(first, tap);
-                end = tap + 1;
-                int source = line / down.out() * down.in() + row;
-                int slot = row / spacing % slots;
-                if (table[held + slot] != source) {
-                    load(scratch, image, source, across, columns, ring, slot * slotSize, table[held + slot] < 0);
-                    table[held + slot] = source;
-                }
-                for (int i = 0; i < perRow; i++) {
-                    table[tap * perRow + i] = slot * slotSize + i * across.dilation() * LANES;
-                }
+        int first = height;
+        int end = 0;
+        for (int tap = 0; tap < height; tap++) {
+            int row = down.source(line % down.out(), tap);
+            if (row < 0) {
+                continue;
             }
-            int at = direct ? line * length : 0;
-            convolve(ring, columns, table, first * perRow, end * perRow, across.stride(), outputs, target, at);
-            epilogue.finish(scratch, target, at, out, line * length, length);
+            first = Math.min(first, tap);
+            end = tap + 1;
+            int source = line / down.out() * down.in() + row;
+            int slot = row / spacing % slots;
+            if (table[held + slot] != source) {
+                load(scratch, input, source, across, columns, ring, slot * slotSize, table[held + slot] < 0);
+                table[held + slot] = source;
+            }
+            for (int i = 0; i < perRow; i++) {
+                table[tap * perRow + i] = slot * slotSize + i * across.dilation() * LANES;
+            }
         }
+        boolean direct = channels >= LANES && across.out() >= Stencil.PIXELS;
+        float[] sums = direct ? target : scratch.floats(Scratch.Use.OUTPUT, (long) outputs * channels);
+        int length = across.out() * channels;
+        convolve(ring, columns, table, first * perRow, end * perRow, across.stride(), outputs, sums, direct ? at : 0);
+        epilogue.finish(scratch, sums, direct ? at : 0, target, at, line * length, length);
     }
 
     private void load(
             Scratch scratch,
-            float[] image,
+            Lines input,
             int row,
             Sliding across,
             int columns,
@@ -127,11 +124,12 @@ final class Depthwise implements Head {
         int left = Math.min(Math.max(across.pad(), 0), columns);
         int skipped = Math.max(-across.pad(), 0);
         int count = Math.max(0, Math.min(across.in() - skipped, columns - left));
-        float[] source = image;
-        int at = (row * across.in() + skipped) * channels;
-        if (channels < LANES && at + (long) count * channels + LANES > image.length && count > 0) {
-            source = scratch.floats(Scratch.Use.ROW, (long) count * channels);
-            System.arraycopy(image, at, source, 0, count * channels);
+        float[] source = input.fetch(scratch, row);
+        int at = input.offset(row) + skipped * channels;
+        if (channels < LANES && at + (long) count * channels + LANES > source.length && count > 0) {
+            float[] roomy = scratch.floats(Scratch.Use.ROW, (long) count * channels);
+            System.arraycopy(source, at, roomy, 0, count * channels);
+            source = roomy;
             at = 0;
         }
         for (int v = 0; v < vectors; v++) {

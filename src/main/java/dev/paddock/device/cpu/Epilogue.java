@@ -17,7 +17,7 @@ final class Epilogue {
     private static final AtomicLong NEXT_ID = new AtomicLong();
 
     /** Leaves the head's values as they are. */
-    static final Epilogue NONE = new Epilogue(null, new Spread[0], Simd.NONE);
+    static final Epilogue NONE = new Epilogue(null, new Spread[0]);
 
     private static final int BLOCK = 1024;
 
@@ -54,24 +54,27 @@ final class Epilogue {
     private final long id = NEXT_ID.incrementAndGet();
     private final @Nullable Chain chain;
     private final Spread[] operands;
-    private final float[] out;
 
-    private Epilogue(@Nullable Chain chain, Spread[] operands, float[] out) {
+    private Epilogue(@Nullable Chain chain, Spread[] operands) {
         this.chain = chain;
         this.operands = operands;
-        this.out = out;
     }
 
-    static Epilogue of(Chain chain, List<Tensor> operands, Tensor out) {
+    static Epilogue of(Chain chain, List<Tensor> operands, int[] out) {
         Spread[] spreads = new Spread[operands.size()];
         for (int i = 0; i < spreads.length; i++) {
             spreads[i] = new Spread(operands.get(i), out);
         }
-        return new Epilogue(chain, spreads, out.floats());
+        return new Epilogue(chain, spreads);
     }
 
     /** Finishes {@code count} elements of {@code target} from {@code at} on, from the head's values, which may be there. */
     void finish(Scratch scratch, float[] head, int headAt, float[] target, int at, int count) {
+        finish(scratch, head, headAt, target, at, at, count);
+    }
+
+    /** Likewise, for the output's elements from {@code index} on, where {@code target} holds only a part of the output. */
+    void finish(Scratch scratch, float[] head, int headAt, float[] target, int at, int index, int count) {
         Chain program = chain;
         if (program == null) {
             if (head != target) {
@@ -84,11 +87,11 @@ final class Epilogue {
         int whole = count & -LANES;
         for (int done = 0; done < whole; done += BLOCK) {
             int length = Math.min(BLOCK, whole - done);
-            locate(program, registers, head, headAt + done, at + done, length);
-            execute(program, registers, out, at + done, length);
+            locate(program, registers, head, headAt + done, index + done, length);
+            execute(program, registers, target, at + done, length);
         }
         if (whole < count) {
-            locate(program, registers, head, headAt + whole, at + whole, count - whole);
+            locate(program, registers, head, headAt + whole, index + whole, count - whole);
             for (int register = 0; register < program.firstResult; register++) {
                 if (registers.arrays[register] != registers.buffers[register]) {
                     System.arraycopy(
@@ -102,7 +105,7 @@ final class Epilogue {
             }
             float[] last = registers.buffers[program.registerCount() - 1];
             execute(program, registers, last, 0, LANES);
-            System.arraycopy(last, 0, out, at + whole, count - whole);
+            System.arraycopy(last, 0, target, at + whole, count - whole);
         }
         // The thread must not keep tensors alive.
         Arrays.fill(registers.arrays, 0, program.firstResult, Simd.NONE);

@@ -71,7 +71,7 @@ final class Gemm {
         run(host, shared, stride, null, rows, out, epilogue);
     }
 
-    private boolean isCached() {
+    boolean isCached() {
         return (long) groups * panels.size() <= CACHED_WEIGHTS;
     }
 
@@ -82,11 +82,8 @@ final class Gemm {
     private void run(
             Host host, float[] a, int stride, @Nullable Source source, int rows, float[] out, Epilogue epilogue) {
         int width = panels.width * groups;
-        int fitting = isCached()
-                ? SMALL_BLOCK / Math.max(width, source == null ? 1 : panels.depth)
-                : LARGE_BLOCK / panels.slice;
         int unit = panels.rowUnit;
-        int most = Math.max(isCached() ? 20 : 100, Math.min(fitting, 280)) / unit * unit;
+        int most = blockHeight(source != null);
         // An even number of blocks keeps two threads busy to the end.
         int blocks = rows <= most ? 1 : Simd.ceilDiv(rows, 2 * most) * 2;
         int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), unit) * unit;
@@ -105,6 +102,7 @@ final class Gemm {
                         block(
                                 scratch,
                                 a,
+                                row * stride,
                                 stride,
                                 source,
                                 row,
@@ -112,15 +110,53 @@ final class Gemm {
                                 first,
                                 split ? end : panels.count,
                                 out,
+                                row * width,
                                 epilogue);
                         task += end - first;
                     }
                 });
     }
 
+    private int blockHeight(boolean gathered) {
+        int fitting = isCached()
+                ? SMALL_BLOCK / Math.max(panels.width * groups, gathered ? panels.depth : 1)
+                : LARGE_BLOCK / panels.slice;
+        return Math.max(isCached() ? 20 : 100, Math.min(fitting, 280)) / panels.rowUnit * panels.rowUnit;
+    }
+
+    /**
+     * Computes the rows from {@code first} on, on this thread, into {@code out} at {@code outAt}. They are read from
+     * {@code a} at {@code aAt}, if there is no source.
+     */
+    void runRows(
+            Scratch scratch, float[] a, int aAt, @Nullable Source source, int first, int rows, float[] out, int outAt, Epilogue epilogue) {
+        int stride = groups * panels.depth;
+        int height = blockHeight(source != null);
+        for (int row = 0; row < rows; row += height) {
+            block(
+                    scratch,
+                    a,
+                    aAt + row * stride,
+                    stride,
+                    source,
+                    first + row,
+                    Math.min(height, rows - row),
+                    0,
+                    panels.count,
+                    out,
+                    outAt + row * panels.width * groups,
+                    epilogue);
+        }
+    }
+
+    long weightCount() {
+        return packed.length;
+    }
+
     private void block(
             Scratch scratch,
             float[] a,
+            int aAt,
             int stride,
             @Nullable Source source,
             int row,
@@ -128,11 +164,12 @@ final class Gemm {
             int firstPanel,
             int endPanel,
             float[] out,
+            int outAt,
             Epilogue epilogue) {
         int width = panels.width * groups;
         boolean narrow = width < LANES;
         float[] c = narrow ? scratch.floats(Scratch.Use.OUTPUT, (long) rows * width) : out;
-        int cAt = narrow ? 0 : row * width;
+        int cAt = narrow ? 0 : outAt;
         float[] left =
                 source == null ? a : scratch.floats(Scratch.Use.INPUT, (long) rows * (panels.slice + source.slack()));
         for (int group = 0; group < groups; group++) {
@@ -142,7 +179,7 @@ final class Gemm {
                 if (source != null) {
                     source.gather(group, row, rows, k, length, left, 0);
                 }
-                int leftAt = source == null ? row * stride + group * panels.depth + k : 0;
+                int leftAt = source == null ? aAt + group * panels.depth + k : 0;
                 int leftStride = source == null ? stride : length + source.slack();
                 for (int panel = firstPanel; panel < endPanel; panel++) {
                     panels.multiplySlice(
@@ -163,7 +200,7 @@ final class Gemm {
             }
         }
         if (endPanel - firstPanel == panels.count) {
-            epilogue.finish(scratch, c, cAt, out, row * width, rows * width);
+            epilogue.finish(scratch, c, cAt, out, outAt, row * width, rows * width);
             return;
         }
         int column = panels.firstColumn(firstPanel);

@@ -74,6 +74,10 @@ final class Plan {
         }
     }
 
+    static boolean isTimed() {
+        return NESTED.get() != null;
+    }
+
     /** Takes over one hold on each input, and gives the caller one on each output. */
     Object[] run(Workspace workspace, Object[] inputs) {
         return run(workspace, inputs, NESTED.get());

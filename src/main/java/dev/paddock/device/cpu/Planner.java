@@ -18,11 +18,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns an optimised graph into a plan: it picks each node's kernel, loads the constants, and finds last uses. */
 final class Planner {
     /** A node's action, and the inputs that the run must pass to it. */
-    record Choice(Action action, List<Value> inputs) {}
+    record Choice(Action action, List<Value> inputs, StreamAction.@Nullable Stage stage) {
+        Choice(Action action, List<Value> inputs) {
+            this(action, inputs, null);
+        }
+    }
 
     private static final long MOST_DISCARDED_BYTES = 320L << 20;
 
@@ -48,6 +53,8 @@ final class Planner {
         graph.inputs().forEach(input -> slots.put(input, slots.size()));
         int[] outputs = number.apply(graph.outputs());
         Set<Value> readLater = new HashSet<>(graph.outputs());
+        // The values that one step alone reads, and can take a row at a time.
+        Set<Value> streamed = new HashSet<>();
         List<Plan.Step> steps = new ArrayList<>();
         for (int i = nodes.size() - 1; i >= 0; i--) {
             Node node = nodes.get(i);
@@ -58,9 +65,17 @@ final class Planner {
             List<Value> lastReads = inputs.stream()
                     .filter(value -> !value.isConstant() && !readLater.contains(value))
                     .toList();
+            StreamAction.Stage stage = choices.get(i).stage();
+            Action action = stage == null
+                    ? choices.get(i).action()
+                    : new StreamAction(choices.get(i).action(), stage, streamed.contains(node.output()));
+            inputs.forEach(streamed::remove);
+            if (stage != null && stage.head().takesLines() && Collections.frequency(lastReads, inputs.get(0)) == 1) {
+                streamed.add(inputs.get(0));
+            }
             readLater.addAll(inputs);
             steps.add(new Plan.Step(
-                    choices.get(i).action(),
+                    action,
                     Passes.origins(node),
                     node.op().toString(),
                     number.apply(inputs),
@@ -109,7 +124,7 @@ final class Planner {
                 .mapToObj(node::input)
                 .toList();
         return new Choice(
-                new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel()), passed);
+                new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel()), passed, prepared.stage());
     }
 
     /**

@@ -5,58 +5,15 @@ import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.kernel.Call;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 
-/** Softmax, layer norm and reductions. A row is copied to scratch memory and padded to whole vectors. */
+/** Sums, means and maxima. */
 final class Reductions {
     /** Rows are folded this many at a time, and then the partial results, which also keeps a long sum accurate. */
     private static final int FAN_IN = 32;
 
     private Reductions() {}
-
-    private interface RowKernel {
-        /** Changes the first {@code length} elements of {@code row} in place. */
-        void run(float[] row, int length, int padded, Scratch scratch);
-    }
-
-    private static Head onRows(int firstAxis, RowKernel kernel) {
-        return (call, out, epilogue) -> {
-            float[] x = call.input(0).floats();
-            int length = out.size(firstAxis, out.rank());
-            call.parallel(out.size() / length, length + 100L, (from, to) -> {
-                Scratch scratch = Scratch.get();
-                float[] row = scratch.floats(Scratch.Use.ROW, length);
-                for (int at = from * length; at < to * length; at += length) {
-                    System.arraycopy(x, at, row, 0, length);
-                    kernel.run(row, length, Simd.roundUp(length), scratch);
-                    epilogue.finish(scratch, row, 0, out.floats(), at, length);
-                }
-            });
-        };
-    }
-
-    /** Over the last axis. */
-    static Head softmax(ReduceOps.Softmax op) {
-        return onRows(op.axis(), (row, length, padded, scratch) -> {
-            Arrays.fill(row, length, padded, Float.NEGATIVE_INFINITY);
-            Simd.map(Loop.SHIFTED_EXP, row, 0, Rows.total(true, row, padded), 0, row, 0, padded);
-            Simd.map(Loop.AFFINE, row, 0, 1 / Rows.total(false, row, padded), -0f, row, 0, padded);
-        });
-    }
-
-    static Head standardize(ReduceOps.Standardize op) {
-        return onRows(op.firstAxis(), (row, length, padded, scratch) -> {
-            float[] squares = scratch.floats(Scratch.Use.STAGE, length);
-            Arrays.fill(row, length, padded, 0);
-            Simd.map(Loop.AFFINE, row, 0, 1, -Rows.total(false, row, padded) / length, row, 0, padded);
-            Arrays.fill(row, length, padded, 0);
-            Loop.MUL.run(row, 0, row, 0, Simd.NONE, 0, 0, 0, squares, 0, padded);
-            double variance = Rows.total(false, squares, padded) / length;
-            Simd.map(Loop.AFFINE, row, 0, (float) (1 / Math.sqrt(variance + op.epsilon())), -0f, row, 0, padded);
-        });
-    }
 
     static boolean suits(ReduceOps.Reduce op) {
         List<Integer> axes = op.axes();

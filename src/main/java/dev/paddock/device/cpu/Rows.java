@@ -61,18 +61,4 @@ final class Rows {
             (max ? Sweep.MAX : Sweep.SUM).run(source, at + left, 0, stride, target, targetAt + left, 0, 0, count);
         }
     }
-
-    /**
-     * The sum, or the largest but for any NaN, of the first {@code padded} elements, a whole number of vectors. It uses the vector after them.
-     * The lanes are joined one by one, since the Vector API leaves the order of its own reductions open.
-     */
-    static float total(boolean max, float[] row, int padded) {
-        fold(max, row, 0, LANES, padded / LANES, row, padded, LANES);
-        float total = row[padded];
-        for (int lane = 1; lane < LANES; lane++) {
-            float next = row[padded + lane];
-            total = !max ? total + next : next > total ? next : total;
-        }
-        return total;
-    }
 }

@@ -1,8 +1,8 @@
 package dev.paddock.device.cpu;
 
 import dev.paddock.tensor.Tensor;
-import java.util.EnumMap;
-import java.util.Map;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The working buffers of a helper thread, or of a run on whichever thread it uses. They hold a tile or a few rows, never a whole tensor. */
 final class Scratch {
@@ -18,12 +18,18 @@ final class Scratch {
         STAGE,
         ROW,
         PARTIAL_SUMS,
-        ZEROS
+        ZEROS,
+        LINE
     }
 
     final Epilogue.Registers registers = new Epilogue.Registers();
-    private final Map<Use, float[]> buffers = new EnumMap<>(Use.class);
-    private int[] table = new int[64];
+    private final float[][] buffers = new float[Use.values().length][0];
+    private int[] table = new int[0];
+    private @Nullable Scratch inner;
+    /** The {@link Lines} whose rows these buffers hold from one call to the next, or 0. */
+    private long owner;
+    /** Which row is in the {@link Use#LINE} buffer. */
+    int line;
 
     static Scratch get() {
         return OF_THREAD.get();
@@ -40,18 +46,39 @@ final class Scratch {
 
     long bytes() {
         long elements = table.length;
-        for (float[] buffer : buffers.values()) {
+        for (float[] buffer : buffers) {
             elements += buffer.length;
         }
-        return elements * Float.BYTES;
+        return elements * Float.BYTES + (inner == null ? 0 : inner.bytes());
+    }
+
+    /** The buffers of the image that this one's user reads. If another image had them last, their table is all -1. */
+    Scratch inner(long lines) {
+        Scratch next = inner == null ? new Scratch() : inner;
+        inner = next;
+        if (next.owner != lines) {
+            next.owner = lines;
+            next.line = -1;
+            Arrays.fill(next.table, -1);
+        }
+        return next;
+    }
+
+    /** Buffers that hold rows must last from call to call, so their user says when the largest may go. */
+    void dropLarge() {
+        if (bytes() > (long) Float.BYTES * LARGEST_KEPT) {
+            Arrays.fill(buffers, Simd.NONE);
+            inner = null;
+            owner = 0;
+        }
     }
 
     /** At least {@code size} floats, and room for a vector past them. */
     float[] floats(Use use, long size) {
-        float[] buffer = buffers.getOrDefault(use, Simd.NONE);
+        float[] buffer = buffers[use.ordinal()];
         if (buffer.length < size + 2L * Simd.LANES) {
             buffer = new float[Tensor.sizeOf((int) Math.min(size + size / 8 + 2L * Simd.LANES, Integer.MAX_VALUE))];
-            buffers.put(use, size > LARGEST_KEPT ? Simd.NONE : buffer);
+            buffers[use.ordinal()] = size > LARGEST_KEPT && owner == 0 ? Simd.NONE : buffer;
         }
         return buffer;
     }
@@ -59,6 +86,7 @@ final class Scratch {
     int[] table(int size) {
         if (table.length < size) {
             table = new int[size];
+            Arrays.fill(table, -1);
         }
         return table;
     }

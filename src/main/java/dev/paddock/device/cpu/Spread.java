@@ -12,33 +12,37 @@ final class Spread {
     final int period;
     final int span;
     private final Tensor operand;
-    private final Tensor out;
+    private final int[] out;
     /** The output's axes before this one say which run a span repeats. */
     private final int outerAxes;
 
-    Spread(Tensor operand, Tensor out) {
+    private final boolean dense;
+
+    Spread(Tensor operand, int[] out) {
         this.operand = operand;
         this.out = out;
         this.values = operand.floats();
-        int axis = out.rank();
-        while (axis > 0 && operandSize(axis - 1) == out.dim(axis - 1)) {
-            axis--;
+        int axis = out.length;
+        int size = 1;
+        while (axis > 0 && operandSize(axis - 1) == out[axis - 1]) {
+            size *= out[--axis];
         }
-        period = out.size(axis, out.rank());
+        period = size;
         while (axis > 0 && operandSize(axis - 1) == 1) {
-            axis--;
+            size *= out[--axis];
         }
-        span = out.size(axis, out.rank());
+        span = size;
         outerAxes = axis;
+        dense = period == Tensor.sizeOf(out);
     }
 
     private int operandSize(int outputAxis) {
-        int axis = outputAxis - (out.rank() - operand.rank());
+        int axis = outputAxis - (out.length - operand.rank());
         return axis < 0 ? 1 : operand.dim(axis);
     }
 
     boolean isDense() {
-        return period == out.size();
+        return dense;
     }
 
     /** Where the run starts that output element {@code index} repeats. */
@@ -50,7 +54,7 @@ final class Spread {
             int size = operandSize(axis);
             start += size == 1 ? 0 : rest % size * stride;
             stride *= size;
-            rest /= out.dim(axis);
+            rest /= out[axis];
         }
         return start;
     }

@@ -22,7 +22,7 @@ final class Team implements AutoCloseable {
     private static final int PIECES_PER_THREAD = 6;
     private static final long SPIN_NANOS = 500_000;
 
-    private final int threads;
+    final int threads;
     private final Helper[] helpers;
     private final AtomicReferenceArray<@Nullable Job> board;
     private final AtomicInteger runs = new AtomicInteger();

@@ -4,7 +4,6 @@ import static dev.paddock.device.cpu.Simd.LANES;
 
 import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Window;
-import dev.paddock.kernel.Call;
 import dev.paddock.kernel.Sliding;
 import dev.paddock.tensor.Tensor;
 
@@ -13,11 +12,14 @@ import dev.paddock.tensor.Tensor;
  * is a matrix product of one input row, whose results are added at their columns. Where they lie end to end, as with a
  * 2×2 kernel of stride 2, the product is the row.
  */
-final class TransposedConvolution implements Head {
+final class TransposedConvolution implements LineHead {
     private final Window window;
     private final int height;
     private final int taps;
     private final int channels;
+    /** How many rows of the kernel one product covers: all of them, if together they do not fill a vector. */
+    private final int together;
+
     private final Panels panels;
     private final float[] packed;
     /** The bias, once for each tap of a kernel row. */
@@ -28,10 +30,11 @@ final class TransposedConvolution implements Head {
         channels = filter.dim(1);
         height = filter.dim(2);
         taps = filter.dim(3);
-        panels = new Panels(filter.dim(0), taps * channels);
-        packed = new float[Tensor.sizeOf(height, panels.size())];
+        together = height * taps * channels <= LANES ? height : 1;
+        panels = new Panels(filter.dim(0), together * taps * channels);
+        packed = new float[Tensor.sizeOf(height / together, panels.size())];
         float[] matrix = new float[panels.depth * panels.width];
-        for (int row = 0; row < height; row++) {
+        for (int row = 0; row < height; row += together) {
             for (int k = 0; k < panels.depth; k++) {
                 Rows.transpose(
                         filter.floats(),
@@ -42,59 +45,84 @@ final class TransposedConvolution implements Head {
                         k * panels.width,
                         channels,
                         channels,
-                        taps);
+                        together * taps);
             }
             panels.packAll(matrix, 0, panels.width, 1, packed, row * panels.size());
         }
         bias = new float[panels.width + LANES];
-        for (int tap = 0; tap < taps; tap++) {
+        for (int tap = 0; tap < together * taps; tap++) {
             System.arraycopy(channelBias, 0, bias, tap * channels, channels);
         }
     }
 
+    /** Where kernel rows overlap, an input row is read for several output rows with others in between. */
     @Override
-    public void run(Call call, Tensor out, Epilogue epilogue) {
-        Tensor x = call.input(0);
-        Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> axis == 0 ? height : taps);
+    public boolean takesLines() {
+        return height <= window.stride(0) && window.dilation(0) == 1;
+    }
+
+    @Override
+    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
+        Sliding[] axes = Sliding.of(window, input.shape, outShape, axis -> axis == 0 ? height : taps);
         Sliding down = axes[1];
         Sliding across = axes[2];
         boolean tiling = tiles(down) && tiles(across);
         int length = across.out() * channels;
-        long rowCost = Gemm.cost(across.in(), panels.depth, panels.width) * Simd.ceilDiv(height, down.stride());
-        call.parallel(out.dim(0) * down.out(), rowCost, (from, to) -> {
-            Scratch scratch = Scratch.get();
-            float[] products = scratch.floats(Scratch.Use.STAGE, (long) across.in() * panels.width);
-            float[] line = tiling ? products : scratch.floats(Scratch.Use.OUTPUT, length);
-            float[] start = tiling ? bias : scratch.floats(Scratch.Use.ZEROS, panels.width);
-            for (int row = from; row < to; row++) {
-                for (int column = 0; !tiling && column < across.out(); column++) {
-                    System.arraycopy(bias, 0, line, column * channels, channels);
-                }
-                for (int tap = 0; tap < height; tap++) {
-                    int source = down.transposedSource(row % down.out(), tap);
-                    int at = (row / down.out() * down.in() + source) * across.in() * panels.depth;
-                    for (int panel = 0; source >= 0 && panel < panels.count; panel++) {
-                        panels.multiply(
-                                panel,
-                                x.floats(),
-                                at,
-                                panels.depth,
-                                across.in(),
-                                packed,
-                                tap * panels.size(),
-                                start,
-                                0,
-                                products,
-                                0,
-                                panels.width);
-                    }
-                    if (source >= 0 && !tiling) {
-                        accumulate(products, across, line);
-                    }
-                }
-                epilogue.finish(scratch, line, 0, out.floats(), row * length, length);
+        Lines.Needs needs = new Lines.Needs(
+                Gemm.cost((long) input.count() * across.in(), panels.depth, panels.width) * height / together,
+                packed.length + (long) across.in() * panels.width,
+                1);
+        return input.then(outShape, needs, (scratch, line, target, at) -> {
+            float[] sums = tiling && together == 1 ? Simd.NONE : scratch.floats(Scratch.Use.OUTPUT, length);
+            for (int column = 0; !tiling && column < across.out(); column++) {
+                System.arraycopy(bias, 0, sums, column * channels, channels);
             }
+            for (int tap = 0; tap < height; tap++) {
+                int source = down.transposedSource(line % down.out(), tap);
+                if (source < 0) {
+                    continue;
+                }
+                float[] products = multiply(scratch, input, line / down.out() * down.in() + source, tap, tiling);
+                int first = tap % together * taps * channels;
+                if (!tiling) {
+                    accumulate(products, first, across, sums);
+                } else if (together == 1) {
+                    sums = products;
+                } else {
+                    Rows.transpose(products, first, 1, panels.width, sums, 0, taps * channels, taps * channels, across.in());
+                }
+            }
+            epilogue.finish(scratch, sums, 0, target, at, line * length, length);
         });
+    }
+
+    /** An input row times a row of the kernel, or times all of them, which then serves the next output rows too. */
+    private float[] multiply(Scratch scratch, Lines input, int source, int tap, boolean withBias) {
+        int pixels = input.shape[2];
+        float[] products = scratch.floats(Scratch.Use.STAGE, (long) pixels * panels.width);
+        int[] held = scratch.table(1);
+        if (together > 1 && held[0] == source) {
+            return products;
+        }
+        held[0] = source;
+        float[] row = input.fetch(scratch, source);
+        float[] start = withBias ? bias : scratch.floats(Scratch.Use.ZEROS, panels.width);
+        for (int panel = 0; panel < panels.count; panel++) {
+            panels.multiply(
+                    panel,
+                    row,
+                    input.offset(source),
+                    panels.depth,
+                    pixels,
+                    packed,
+                    tap / together * panels.size(),
+                    start,
+                    0,
+                    products,
+                    0,
+                    panels.width);
+        }
+        return products;
     }
 
     private static boolean tiles(Sliding axis) {
@@ -104,12 +132,12 @@ final class TransposedConvolution implements Head {
                 && axis.out() == axis.in() * axis.taps();
     }
 
-    private void accumulate(float[] products, Sliding across, float[] line) {
+    private void accumulate(float[] products, int first, Sliding across, float[] line) {
         for (int column = 0; column < across.in(); column++) {
             for (int tap = 0; tap < taps; tap++) {
                 int position = column * across.stride() - across.pad() + tap * across.dilation();
                 if (position >= 0 && position < across.out()) {
-                    Rows.add(products, (column * taps + tap) * channels, line, position * channels, channels);
+                    Rows.add(products, first + column * panels.width + tap * channels, line, position * channels, channels);
                 }
             }
         }

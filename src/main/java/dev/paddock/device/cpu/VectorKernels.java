@@ -5,6 +5,7 @@ import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.ReduceOps;
+import dev.paddock.graph.Transposing;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
 import dev.paddock.kernel.Call;
@@ -27,6 +28,8 @@ final class VectorKernels {
 
     static boolean isHead(Op op) {
         return op instanceof NetworkOps.Linear
+                || (op instanceof Transposing transposing
+                        && (!(transposing.op() instanceof NetworkOps.Conv conv) || FirstConvolution.suits(conv)))
                 || op instanceof NetworkOps.Pool
                 || op instanceof NetworkOps.AdaptivePool
                 || op instanceof NetworkOps.Resize
@@ -59,7 +62,7 @@ final class VectorKernels {
     }
 
     private static @Nullable Chosen choose(Op op, Node node, int inputs) {
-        if (op instanceof NetworkOps.Linear) {
+        if (op instanceof NetworkOps.Linear || op instanceof Transposing) {
             boolean constant = node.inputs().subList(1, inputs).stream().allMatch(Value::isConstant)
                     && !node.input(1).type().elementCount().is(0);
             Head packed = constant ? withWeights(op, node, inputs) : null;
@@ -88,6 +91,9 @@ final class VectorKernels {
                         .toList())
                 .get(0);
         float[] bias = Gemm.bias(node, inputs, (int) out.dim(-1).value());
+        if (op instanceof Transposing transposing) {
+            return new FirstConvolution((NetworkOps.Conv) transposing.op(), weights.constant(), bias);
+        }
         if (op instanceof NetworkOps.ConvTranspose conv) {
             return conv.groups() == 1 && conv.window().rank() == 2
                     ? new TransposedConvolution(conv, weights.constant(), bias)
@@ -104,7 +110,9 @@ final class VectorKernels {
 
     private static @Nullable Head withoutWeights(Op op, Node node, int inputs) {
         if (op instanceof NetworkOps.MatMul product && inputs == 2) {
-            return Products.general(product);
+            return new BatchedProduct(product);
+        } else if (op instanceof Transposing orders && orders.op() instanceof NetworkOps.MatMul product) {
+            return new BatchedProduct(product, orders);
         } else if (op instanceof NetworkOps.Conv conv && inputs == 2) {
             return (call, out, epilogue) ->
                     new Convolution(conv, call.input(1), new float[out.dim(-1) + Simd.LANES]).run(call, out, epilogue);
@@ -118,9 +126,9 @@ final class VectorKernels {
             return Resampling.resize(resize);
         } else if (op instanceof ReduceOps.Softmax softmax
                 && softmax.axis() == node.input(0).rank() - 1) {
-            return Reductions.softmax(softmax);
+            return RowKernels.softmax(softmax);
         } else if (op instanceof ReduceOps.Standardize standardize) {
-            return Reductions.standardize(standardize);
+            return RowKernels.standardize(standardize);
         } else if (op instanceof ReduceOps.Reduce reduce && Reductions.suits(reduce)) {
             return Reductions.reduce(reduce);
         }
@@ -142,8 +150,12 @@ final class VectorKernels {
         Head head = chosen.head();
         Set<Integer> held =
                 chosen.holdsWeights() ? IntStream.range(1, inputs).boxed().collect(Collectors.toSet()) : Set.of();
+        StreamAction.Stage stage = head instanceof LineHead rows && rows.streams()
+                ? new StreamAction.Stage(
+                        rows, op, node.inputs().subList(1, inputs).stream().map(Value::type).toList(), chain)
+                : null;
         if (chain == null) {
-            return new Prepared(call -> head.run(call, call.blankOutput(), Epilogue.NONE), held);
+            return new Prepared(call -> head.run(call, call.blankOutput(), Epilogue.NONE), held, stage);
         }
         int passed = inputs - held.size();
         TypeMemo headType = new TypeMemo(op, node.inputs().subList(0, inputs), held);
@@ -159,7 +171,7 @@ final class VectorKernels {
                         head.run(
                                 call,
                                 shape.length == out.rank() ? out : out.reshape(shape),
-                                Epilogue.of(chain, operands, out));
+                                Epilogue.of(chain, operands, out.shape()));
                         return;
                     }
                     // The steps broadcast the head's output, which only a run can show.
@@ -172,7 +184,8 @@ final class VectorKernels {
                             operands,
                             out);
                 },
-                held);
+                held,
+                stage);
     }
 
     /** An operand that dies here and has the output's size becomes the output, which halves the memory touched. */
@@ -188,7 +201,7 @@ final class VectorKernels {
     }
 
     private static void runChain(Call call, Chain chain, float[] head, List<Tensor> operands, Tensor out) {
-        Epilogue epilogue = Epilogue.of(chain, operands, out);
+        Epilogue epilogue = Epilogue.of(chain, operands, out.shape());
         int unit = 16 * Simd.LANES;
         call.parallel(Simd.ceilDiv(out.size(), unit), 48L * (chain.instructions.length + 1), (from, to) -> {
             int at = from * unit;

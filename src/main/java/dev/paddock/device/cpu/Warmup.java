@@ -85,6 +85,9 @@ final class Warmup {
         for (Stencil stencil : Stencil.values()) {
             exercises.add(call -> stencil.run(in, 0, offsets, 0, call % 8, 1, in, 0, 0, out, 0, LANES));
         }
+        for (Stem stem : FirstConvolution.stems()) {
+            exercises.add(call -> stem.run(in, 0, offsets, call % 8, in, 0, in, 0, out, 0, 2 * LANES, LANES));
+        }
         for (Loop loop : Loop.values()) {
             exercises.add(call -> loop.run(in, 0, in, 0, in, 0, 1, 1, out, 0, call % 32 * LANES));
         }

@@ -91,6 +91,10 @@ final class Workspace implements Host {
         }
     }
 
+    int threads() {
+        return team.threads;
+    }
+
     long heldBytes() {
         return bufferBytes + keptBytes;
     }

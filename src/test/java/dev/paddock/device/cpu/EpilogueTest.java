@@ -40,6 +40,6 @@ class EpilogueTest {
         Node node = Passes.optimize(trial.builder.finish(List.of(steps.apply(inputs))), Chain::supports, op -> false)
                 .nodes()
                 .get(0);
-        return Epilogue.of(new Chain((Fused) node.op(), node.inputs()), List.of(operands), out);
+        return Epilogue.of(new Chain((Fused) node.op(), node.inputs()), List.of(operands), out.shape());
     }
 }

@@ -101,7 +101,7 @@ class OptimizerTest {
                 .toList();
         assertThat(ops)
                 .extracting(op -> op.getClass().getSimpleName())
-                .containsExactly("Transpose", "Fused", "Fused", "Fused", "Transpose");
+                .containsExactly("Fused", "Fused", "Fused", "Transpose");
         assertThat(((Fused) ops.get(1)).steps())
                 .as("batch norm is in the weights")
                 .hasSize(2);

@@ -136,6 +136,58 @@ class VectorKernelsTest {
                 3));
     }
 
+    @Property(seed = "10")
+    void convolutionOfAChannelsFirstPicture(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        Window window = window(trial, 2, 2);
+        List<Integer> kernel = trial.several(2, 1, 7);
+        int[] last = image(trial, window, kernel, trial.between(1, 4));
+        Value x = trial.input(last[0], last[3], last[1], last[2]).moveAxis(1, -1);
+        trial.check(trial.steps(
+                x.apply(new NetworkOps.Conv(window, 1), trial.constant(filter(trial.oneOf(CHANNELS), last[3], kernel))),
+                3));
+    }
+
+    /** Images large enough to pass from kernel to kernel a row at a time. */
+    @Property(seed = "11", tries = 30)
+    void runsOfConvolutionsOnLargeImages(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int channels = 3;
+        Value x = trial.input(trial.between(1, 2), channels, trial.between(150, 200), trial.between(60, 70))
+                .moveAxis(1, -1);
+        for (int layer = 0; layer < 5; layer++) {
+            int out = trial.oneOf(1, 12, 16, 24);
+            int size = trial.oneOf(3, 5);
+            Window window = new Window(
+                    trial.several(2, 1, trial.oneOf(1, 1, 2)), List.of(1, 1), List.of(1, 2), List.of(2, 1), false);
+            Window doubling = new Window(List.of(2, 2), List.of(1, 1), List.of(0, 0), List.of(0, 0), false);
+            x = switch (layer == 0 ? 0 : trial.between(0, layer < 4 ? 4 : 8)) {
+                case 0 -> x.apply(new NetworkOps.Conv(window, 1), trial.constant(out, channels, 2, 3));
+                case 1, 2 -> x.apply(new NetworkOps.Conv(Window.plain(2), 1), trial.constant(out, channels, 1, 1));
+                case 3, 4 -> x.apply(new NetworkOps.Conv(window, channels), trial.constant(channels, 1, size, size));
+                default ->
+                    x.apply(new NetworkOps.ConvTranspose(doubling, 1, List.of(0, 0)), trial.constant(channels, out, 2, 2));
+            };
+            channels = x.dim(-1);
+            x = trial.steps(x.mul(0.3), 2);
+        }
+        trial.check(x);
+    }
+
+    @Property(seed = "12")
+    void productsOfTheHeadsOfAttention(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int batch = trial.between(1, 2);
+        int heads = trial.between(1, 3);
+        int size = trial.oneOf(1, 15, 32, 70);
+        int tokens = trial.oneOf(1, 9, 40, 90, 600);
+        Value queries = trial.input(batch, trial.oneOf(1, 7, 90), heads, size).moveAxis(1, 2);
+        Value keys = trial.input(batch, tokens, trial.oneOf(1, heads), size).moveAxis(1, 2);
+        Value scores = trial.steps(queries.apply(new NetworkOps.MatMul(false, true), keys), 2);
+        Value attended = scores.matmul(trial.input(tokens, 1, heads, size).moveAxis(0, 2));
+        trial.check(trial.steps(attended.moveAxis(2, trial.between(0, 1)), 2));
+    }
+
     @Property(seed = "6")
     void matrixProduct(@ForAll long seed) {
         Trial trial = new Trial(seed);

@@ -1,0 +1,99 @@
+package dev.paddock.device.cpu;
+
+import dev.paddock.kernel.Host;
+import dev.paddock.tensor.Tensor;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of a channels-last image, numbered through its batch. They are stored in a tensor, or each is computed when it
+ * is asked for, from the rows of another image. So a run of convolutions can pass a few rows along in the cache, where
+ * whole images would go through memory.
+ */
+final class Lines {
+    private static final AtomicLong NEXT_ID = new AtomicLong();
+
+    /** Computes one row. What it leaves in the scratch memory is there for the next, unless the table has been reset. */
+    interface Writer {
+        void write(Scratch scratch, int line, float[] target, int at);
+    }
+
+    /**
+     * What computing the rows takes.
+     *
+     * @param work for all rows, in the unit of {@link Host#parallel}
+     * @param cached the floats that a thread should keep in its cache
+     * @param overlap how many rows two threads both compute where their shares meet
+     */
+    record Needs(long work, long cached, int overlap) {
+        static final Needs NOTHING = new Needs(0, 0, 0);
+    }
+
+    final int[] shape;
+    /** The floats in a row. */
+    final int length;
+
+    final Needs needs;
+    private final long id = NEXT_ID.incrementAndGet();
+    private final float[] stored;
+    private final @Nullable Writer writer;
+
+    private Lines(int[] shape, float[] stored, @Nullable Writer writer, Needs needs) {
+        this.shape = shape;
+        this.length = shape[2] * shape[3];
+        this.stored = stored;
+        this.writer = writer;
+        this.needs = needs;
+    }
+
+    static Lines of(Tensor image) {
+        return new Lines(image.shape(), image.floats(), null, Needs.NOTHING);
+    }
+
+    /** The image that {@code writer} makes of this one. */
+    Lines then(int[] outShape, Needs own, Writer next) {
+        return new Lines(
+                outShape,
+                Simd.NONE,
+                next,
+                new Needs(
+                        needs.work() + own.work(),
+                        needs.cached() + own.cached() + (writer == null ? 0 : length),
+                        needs.overlap() + (writer == null ? 0 : own.overlap())));
+    }
+
+    int count() {
+        return shape[0] * shape[1];
+    }
+
+    /** The array that holds a row at {@link #offset}, until the reader asks for another. */
+    float[] fetch(Scratch reader, int line) {
+        if (writer == null) {
+            return stored;
+        }
+        Scratch own = reader.inner(id);
+        float[] buffer = own.floats(Scratch.Use.LINE, length);
+        if (own.line != line) {
+            writer.write(own, line, buffer, 0);
+            own.line = line;
+        }
+        return buffer;
+    }
+
+    int offset(int line) {
+        return writer == null ? line * length : 0;
+    }
+
+    /** Computes every row. */
+    void store(Host host, float[] out) {
+        Writer rows = Objects.requireNonNull(writer);
+        host.parallel(count(), needs.work() / count(), (from, to) -> {
+            Scratch own = Scratch.get().inner(id);
+            for (int line = from; line < to; line++) {
+                rows.write(own, line, out, line * length);
+            }
+            own.dropLarge();
+        });
+    }
+}

@@ -1,0 +1,121 @@
+package dev.paddock.device.cpu;
+
+import dev.paddock.graph.Op;
+import dev.paddock.graph.Type;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The step that runs a {@link LineHead}. If its output is large, and only the next such step reads it, it computes nothing
+ * and hands on the recipe for its rows. Each sum has the same order either way.
+ */
+final class StreamAction implements Action {
+    /** A smaller image stays in the second cache as it is. */
+    private static final int SMALLEST_STREAMED = 96 * 1024;
+    /** The floats that a stream may need in the cache, unless that is still little beside the image it spares. */
+    private static final int MOST_CACHED = 160 * 1024;
+
+    private static final int SMALLEST_SAVING = 12;
+    /** Each thread's share should be this many times the rows that it computes twice. */
+    private static final int LEAST_SHARE = 8;
+
+    /** A kernel that can be streamed: its operator, the types of the weights that it holds, and its element-wise steps. */
+    record Stage(LineHead head, Op op, List<Type> weights, @Nullable Chain chain) {}
+
+    /** An image that is not computed yet, and the tensors that it will read, which it holds. */
+    private record Pending(Lines lines, List<Tensor> held) {}
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Shapes(int[] in, int[] out) {}
+
+    private final Action whole;
+    private final Stage stage;
+    private final boolean feedsStream;
+    private volatile Shapes last = new Shapes(new int[0], new int[0]);
+
+    StreamAction(Action whole, Stage stage, boolean feedsStream) {
+        this.whole = whole;
+        this.stage = stage;
+        this.feedsStream = feedsStream;
+    }
+
+    @Override
+    public Object[] run(Workspace workspace, Object[] inputs) {
+        Pending input = inputs[0] instanceof Pending pending ? pending : null;
+        // A profile needs each step to do its own work.
+        if (input == null && (!feedsStream || Plan.isTimed())) {
+            return whole.run(workspace, inputs);
+        }
+        int[] shape = outputShape(input == null ? ControlActions.tensor(inputs[0]).shape() : input.lines().shape);
+        boolean handsOn = feedsStream && Tensor.sizeOf(shape) >= SMALLEST_STREAMED;
+        Pending output = input != null || handsOn ? extend(workspace, input, inputs, shape) : null;
+        if (output != null) {
+            return new Object[] {handsOn ? output : workspace.retain(store(workspace, output))};
+        }
+        if (input == null) {
+            return whole.run(workspace, inputs);
+        }
+        inputs[0] = store(workspace, input);
+        return run(workspace, inputs);
+    }
+
+    /** The recipe for this step's output, or null if streaming cannot make it or would not pay. */
+    private @Nullable Pending extend(Workspace workspace, @Nullable Pending input, Object[] inputs, int[] shape) {
+        List<Tensor> reads = Arrays.stream(inputs, input == null ? 0 : 1, inputs.length)
+                .map(ControlActions::tensor)
+                .toList();
+        List<Tensor> operands = reads.subList(input == null ? 1 : 0, reads.size());
+        if (Tensor.sizeOf(shape) == 0
+                || (input == null && reads.get(0).size() == 0)
+                || !operands.stream().allMatch(operand -> spreadsOver(operand, shape))) {
+            return null;
+        }
+        Chain chain = stage.chain();
+        Lines lines = stage.head()
+                .lines(
+                        input == null ? Lines.of(reads.get(0)) : input.lines(),
+                        shape,
+                        chain == null ? Epilogue.NONE : Epilogue.of(chain, operands, shape));
+        if (input != null && !pays(lines, Tensor.sizeOf(input.lines().shape), workspace.threads())) {
+            return null;
+        }
+        List<Tensor> held = new ArrayList<>(input == null ? List.of() : input.held());
+        reads.forEach(tensor -> held.add(workspace.retain(tensor)));
+        return new Pending(lines, held);
+    }
+
+    private static boolean pays(Lines lines, int spared, int threads) {
+        return lines.needs.cached() <= Math.max(MOST_CACHED, spared / SMALLEST_SAVING)
+                && (long) lines.needs.overlap() * LEAST_SHARE * (threads - 1) <= lines.count();
+    }
+
+    private static boolean spreadsOver(Tensor operand, int[] shape) {
+        return operand.rank() <= shape.length
+                && IntStream.rangeClosed(1, operand.rank())
+                        .allMatch(back -> operand.dim(-back) == 1 || operand.dim(-back) == shape[shape.length - back]);
+    }
+
+    private static Tensor store(Workspace workspace, Pending image) {
+        int[] shape = image.lines().shape;
+        Tensor out = Tensor.wrap(DType.FLOAT32, workspace.take(float.class, Tensor.sizeOf(shape)), shape);
+        image.lines().store(workspace, out.floats());
+        image.held().forEach(workspace::release);
+        return out;
+    }
+
+    private int[] outputShape(int[] inputShape) {
+        Shapes shapes = last;
+        if (!Arrays.equals(shapes.in(), inputShape)) {
+            List<Type> types = new ArrayList<>(stage.weights());
+            types.add(0, Type.ofSizes(DType.FLOAT32, Arrays.stream(inputShape).asLongStream().boxed().toList()));
+            shapes = new Shapes(inputShape, stage.op().infer(types).get(0).shape());
+            last = shapes;
+        }
+        return shapes.out();
+    }
+}
