@@ -31,8 +31,10 @@ public final class Passes {
     public static Graph optimize(
             Graph graph, Predicate<Op> isStep, Predicate<Op> isHead, BiConsumer<String, Graph> after) {
         Graph result = run("widening", graph, WidenHalves::new, after);
+        result = run("hoisting out of loops", result, HoistInvariants::new, after);
         result = run("choosing layouts", result, ChooseLayouts::new, after);
         result = run("folding affines", result, FoldAffines::new, after);
+        result = run("merging convolutions", result, MergePointwise::new, after);
         result = run("absorbing transposes", result, source -> new AbsorbTransposes(source, isHead), after);
         return run("fusing", result, source -> new Fuse(source, isStep, isHead), after);
     }

@@ -35,7 +35,16 @@ final class Panels {
 
     /** The depth is cut only at multiples of {@code unit}. */
     Panels(int depth, int width, int unit) {
-        this.slice = Simd.ceilDiv(depth / unit, Math.max(1, Simd.ceilDiv(depth, DEPTH_BLOCK))) * unit;
+        this(depth, width, unit, Simd.ceilDiv(depth, DEPTH_BLOCK));
+    }
+
+    /** For a left side that comes a slice at a time. */
+    static Panels inSlices(int slices, int slice, int width) {
+        return new Panels(slices * slice, width, slice, slices);
+    }
+
+    private Panels(int depth, int width, int unit, int slices) {
+        this.slice = Simd.ceilDiv(depth / unit, Math.max(1, slices)) * unit;
         this.depth = depth;
         this.width = width;
         this.vectors = Simd.ceilDiv(width, LANES);
@@ -154,8 +163,9 @@ final class Panels {
         }
         float[] part = Scratch.get().floats(Scratch.Use.PARTIAL_SUMS, (long) rows * columns);
         runTiles(a, aAt, aStride, rows, b, weights, length, NO_BIAS, 0, part, 0, columns, columns);
-        for (int row = 0; row < rows; row++) {
-            Rows.add(part, row * columns, c, cAt + left + row * cStride, columns);
+        int together = columns == cStride ? rows : 1;
+        for (int row = 0; row < rows; row += together) {
+            Rows.add(part, row * columns, c, cAt + left + row * cStride, together * columns);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
+import dev.paddock.graph.ShapeOps;
 import dev.paddock.graph.Value;
 import dev.paddock.passes.Passes;
 import dev.paddock.tensor.Tensor;
@@ -34,6 +35,9 @@ final class Planner {
     private final CpuBackend backend;
     /** Shared with nested graphs, so that a constant which several use is held once. */
     private final Map<Constant, Tensor> loaded = new HashMap<>();
+
+    /** The values that follow from shapes and constants alone. */
+    private final Set<Value> fromShapes = new HashSet<>();
 
     private long discardedBytes;
 
@@ -123,8 +127,14 @@ final class Planner {
                 .filter(i -> !prepared.heldInputs().contains(i))
                 .mapToObj(node::input)
                 .toList();
-        return new Choice(
-                new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel()), passed, prepared.stage());
+        Action action = new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel());
+        boolean readsShape = op instanceof ShapeOps.ShapeOf;
+        if (readsShape
+                || (op.isRepeatable() && passed.stream().allMatch(input -> input.isConstant() || fromShapes.contains(input)))) {
+            fromShapes.addAll(node.outputs());
+            return new Choice(new RememberedAction(action, readsShape), passed);
+        }
+        return new Choice(action, passed, prepared.stage());
     }
 
     /**

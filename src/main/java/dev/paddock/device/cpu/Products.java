@@ -7,6 +7,7 @@ import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.Value;
 import dev.paddock.kernel.MatrixBatch;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** Matrix products by weights. */
@@ -29,6 +30,9 @@ final class Products {
     static Head byConstant(NetworkOps.MatMul op, Node node, int inputs) {
         Value b = node.input(1);
         Panels panels = op.transposeB() ? new Panels(b.dim(1), b.dim(0)) : new Panels(b.dim(0), b.dim(1));
+        if (panels.width == 1 && panels.depth >= 4 * Simd.LANES && !op.transposeA()) {
+            return RowKernels.dots(Arrays.copyOf(b.constant().floats(), panels.depth), Gemm.bias(node, inputs, 1)[0]);
+        }
         float[] packed = (op.transposeB() ? PACKED_TRANSPOSED : PACKED)
                 .get(Objects.requireNonNull(b.op()), constant -> {
                     float[] target = new float[panels.size()];

@@ -3,10 +3,12 @@ package dev.paddock.device.cpu;
 import static dev.paddock.device.cpu.Simd.LANES;
 
 import dev.paddock.graph.ReduceOps;
+import dev.paddock.kernel.Call;
+import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
 
 /**
- * Softmax and layer norm. Each pass goes over a block of rows, so that short rows share the cost of joining a vector's
+ * Softmax, layer norm and dot products. Each pass goes over a block of rows, so that short rows share the cost of joining a vector's
  * lanes, and no row waits for its own total. Ragged rows are copied to scratch memory and padded to whole vectors.
  */
 final class RowKernels {
@@ -50,9 +52,60 @@ final class RowKernels {
         };
     }
 
-    /** Over the last axis. */
     static Head softmax(ReduceOps.Softmax op) {
-        return inBlocks(op.axis(), Float.NEGATIVE_INFINITY, (scratch, x, xAt, y, yAt, rows, length) -> {
+        Head alongRows = softmaxOfRows(op.axis());
+        return (call, out, epilogue) -> {
+            boolean longRows = out.dim(op.axis()) >= LANES && out.size(op.axis() + 1, out.rank()) == 1;
+            if (longRows) {
+                alongRows.run(call, out, epilogue);
+            } else {
+                softmaxOfColumns(call, op.axis(), out);
+                call.parallel(out.size(), 1, (from, to) -> epilogue.finish(Scratch.get(), out.floats(), from, out.floats(), from, to - from));
+            }
+        };
+    }
+
+    /** Over a short axis, or one that is not the last: each lane of a vector takes another softmax. */
+    private static void softmaxOfColumns(Call call, int axis, Tensor out) {
+        float[] x = call.input(0).floats();
+        int length = out.dim(axis);
+        int inner = out.size(axis + 1, out.rank());
+        // Short rows are transposed into columns.
+        int columns = inner == 1 ? out.size() / length : inner;
+        int step = inner == 1 ? length : 1;
+        int most = Math.min(Simd.roundUp(columns), Math.max(LANES, BLOCK / length & -LANES));
+        int blocks = Simd.ceilDiv(columns, most);
+        call.parallel(out.size() / length / columns * blocks, 4L * most * length, (from, to) -> {
+            float[] block = Scratch.get().floats(Scratch.Use.ROW, (length + 1L) * most);
+            int total = length * most;
+            for (int task = from; task < to; task++) {
+                int first = task % blocks * most;
+                int count = Math.min(most, columns - first);
+                int at = task / blocks * length * inner + first * step;
+                for (int row = 0; row < length; row++) {
+                    Rows.move(x, at + row * inner, step, block, row * most, 1, count);
+                }
+                Rows.fold(true, block, 0, most, length, block, total, most);
+                eachRow(Loop.SUB, block, length, most);
+                Simd.map(Loop.EXP, block, 0, 0, 0, block, 0, total);
+                Rows.fold(false, block, 0, most, length, block, total, most);
+                eachRow(Loop.DIV, block, length, most);
+                for (int row = 0; row < length; row++) {
+                    Rows.move(block, row * most, 1, out.floats(), at + row * inner, step, count);
+                }
+            }
+        });
+    }
+
+    /** Combines each row with the one after the last. */
+    private static void eachRow(Loop loop, float[] block, int rows, int length) {
+        for (int at = 0; at < rows * length; at += length) {
+            loop.run(block, at, block, rows * length, Simd.NONE, 0, 0, 0, block, at, length);
+        }
+    }
+
+    private static Head softmaxOfRows(int axis) {
+        return inBlocks(axis, Float.NEGATIVE_INFINITY, (scratch, x, xAt, y, yAt, rows, length) -> {
             int padded = Simd.roundUp(length);
             float[] largest = totals(scratch, Scratch.Use.INPUT, true, x, xAt, rows, padded);
             for (int row = 0; row < rows; row++) {
@@ -82,6 +135,33 @@ final class RowKernels {
                 float factor = (float) (1 / Math.sqrt(sums[row * LANES] / length + op.epsilon()));
                 Simd.map(Loop.AFFINE, y, yAt + row * padded, factor, -0f, y, yAt + row * padded, padded);
             }
+        });
+    }
+
+    /** Times a matrix of one column, for which a tile would leave all its lanes but one idle. */
+    static Head dots(float[] column, float bias) {
+        int padded = Simd.roundUp(column.length);
+        int most = Math.max(1, BLOCK / padded);
+        int whole = column.length & -LANES;
+        return (call, out, epilogue) -> call.parallel(out.size(), padded / 2 + 10L, (from, to) -> {
+            Scratch scratch = Scratch.get();
+            float[] x = call.input(0).floats();
+            float[] products = scratch.floats(Scratch.Use.ROW, (long) most * padded);
+            for (int first = from; first < to; first += most) {
+                int rows = Math.min(most, to - first);
+                for (int row = 0; row < rows; row++) {
+                    int at = (first + row) * column.length;
+                    Loop.MUL.run(x, at, column, 0, Simd.NONE, 0, 0, 0, products, row * padded, whole);
+                    for (int k = whole; k < padded; k++) {
+                        products[row * padded + k] = k < column.length ? x[at + k] * column[k] : 0;
+                    }
+                }
+                float[] sums = totals(scratch, Scratch.Use.INPUT, false, products, 0, rows, padded);
+                for (int row = 0; row < rows; row++) {
+                    out.floats()[first + row] = sums[row * LANES] + bias;
+                }
+            }
+            epilogue.finish(scratch, out.floats(), from, out.floats(), from, to - from);
         });
     }
 

@@ -32,6 +32,17 @@ final class Rows {
         }
     }
 
+    /** Copies {@code count} elements that lie at strides. */
+    static void move(float[] source, int at, int stride, float[] target, int targetAt, int targetStride, int count) {
+        if (stride == 1 && targetStride == 1) {
+            System.arraycopy(source, at, target, targetAt, count);
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            target[targetAt + i * targetStride] = source[at + i * stride];
+        }
+    }
+
     /** Adds a run of any length to another. */
     static void add(float[] source, int at, float[] target, int targetAt, int length) {
         int whole = length & -LANES;

@@ -124,8 +124,7 @@ final class VectorKernels {
                 && node.input(0).rank() == 4
                 && resize.interpolation() != NetworkOps.Interpolation.CUBIC) {
             return Resampling.resize(resize);
-        } else if (op instanceof ReduceOps.Softmax softmax
-                && softmax.axis() == node.input(0).rank() - 1) {
+        } else if (op instanceof ReduceOps.Softmax softmax) {
             return RowKernels.softmax(softmax);
         } else if (op instanceof ReduceOps.Standardize standardize) {
             return RowKernels.standardize(standardize);

@@ -148,6 +148,11 @@ final class Workspace implements Host {
                 : null;
     }
 
+    /** Whether the value lies in memory that will be handed out again. */
+    boolean reuses(Object value) {
+        return bufferOf(value) != null;
+    }
+
     /** Counts one more holder of a value, and returns it. */
     <T> T retain(T value) {
         Buffer buffer = bufferOf(value);

@@ -127,7 +127,7 @@ class CpuBackendTest {
                     .isThrownBy(() -> outer.run(List.of(trial.tensor(1000)), Deadline.NONE))
                     .matches(refusal -> refusal.code() == ErrorCode.TOO_LARGE);
             // Each of these needs most of the budget, so the buffers of the one before must give way.
-            for (int size : new int[] {400, 440, 470, 100}) {
+            for (int size : new int[] {280, 310, 335, 100}) {
                 assertThat(outer.run(List.of(trial.tensor(size)), Deadline.NONE)
                                 .get(0)
                                 .shape())

@@ -2,7 +2,11 @@ package dev.paddock.device.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.paddock.graph.BinaryFn;
+import dev.paddock.graph.Builder;
 import dev.paddock.graph.Constant;
+import dev.paddock.graph.ControlOps;
+import dev.paddock.graph.ElementOps;
 import dev.paddock.graph.Fused;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.NetworkOps;
@@ -15,8 +19,10 @@ import dev.paddock.graph.Type;
 import dev.paddock.graph.UnaryFn;
 import dev.paddock.graph.Value;
 import dev.paddock.graph.Window;
+import dev.paddock.kernel.Kernels;
 import dev.paddock.passes.Passes;
 import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -88,12 +94,56 @@ class OptimizerTest {
     }
 
     @Example
+    void twoPointwiseConvolutionsBecomeOneOnlyIfThatIsLessWork() {
+        for (int middle : new int[] {40, 4}) {
+            Trial trial = new Trial(middle);
+            Op pointwise = new NetworkOps.Conv(Window.plain(2), 1);
+            Value last = trial.input(2, 5, 7, 24)
+                    .apply(pointwise, trial.constant(middle, 24, 1, 1))
+                    .add(trial.constant(middle))
+                    .apply(pointwise, trial.constant(20, middle, 1, 1));
+
+            trial.check(last);
+            assertThat(optimized(trial, last).nodes()).filteredOn(node -> node.op().equals(pointwise)).hasSize(middle == 40 ? 1 : 2);
+        }
+    }
+
+    @Example
+    void whatALoopRepeatsIsComputedOnceAndOnlyIfItRuns() {
+        for (long passes : new long[] {0, 3}) {
+            Trial trial = new Trial(passes);
+            Builder body = new Builder(Kernels::evaluate);
+            Value left = body.input(Type.ofRank(DType.INT64, 0));
+            Value total = body.input(Type.ofRank(DType.INT64, 0));
+            Value divisor = body.input(Type.ofRank(DType.INT64, 0));
+            Value next = left.sub(left.literal(1));
+            Op loop = new ControlOps.While(body.finish(List.of(
+                    next.literal(0).map(BinaryFn.LESS, next), next, total.add(total.literal(12).div(divisor)), divisor)));
+            Tensor given = Tensor.of(new long[] {passes});
+            Value count = trial.input(given);
+            Value sum = trial.builder
+                    .applyAll(loop, List.of(count.literal(0).map(BinaryFn.LESS, count), count, count.literal(5), count))
+                    .get(1);
+
+            // With no pass, the divisor is zero.
+            assertThat(Trial.run(Trial.ONE_THREAD, trial.builder.finish(List.of(sum)), List.of(given)).get(0).getLong(0))
+                    .isEqualTo(passes == 0 ? 5 : 17);
+            Graph entered = ((ControlOps.If) optimized(trial, sum).outputs().get(0).op()).ifTrue();
+            assertThat(entered.nodes()).extracting(Node::op).contains(new ElementOps.Binary(BinaryFn.DIV));
+        }
+    }
+
+    private static Graph optimized(Trial trial, Value output) {
+        return Passes.optimize(trial.builder.finish(List.of(output)), Chain::supports, VectorKernels::isHead);
+    }
+
+    @Example
     void aResidualNetworkIsOneNodeForEachConvolutionAndStaysChannelsLast() {
         Trial trial = new Trial(0);
         Value first = layer(trial, trial.builder.input(Type.ofSizes(DType.FLOAT32, List.of(-1L, 3L, -1L, -1L))), 3, 8);
         Value last = layer(trial, layer(trial, first, 8, 8), 8, 8).add(first);
 
-        Graph optimized = Passes.optimize(trial.builder.finish(List.of(last)), Chain::supports, VectorKernels::isHead);
+        Graph optimized = optimized(trial, last);
 
         List<Op> ops = optimized.nodes().stream()
                 .map(Node::op)

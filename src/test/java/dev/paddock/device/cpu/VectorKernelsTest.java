@@ -81,14 +81,17 @@ class VectorKernelsTest {
         trial.check(trial.steps(y, 3));
     }
 
-    @Property(seed = "2", tries = 60)
-    void threeByThreeConvolution(@ForAll long seed) {
+    @Property(seed = "2", tries = 100)
+    void convolutionByWinograd(@ForAll long seed) {
         Trial trial = new Trial(seed);
-        int in = trial.oneOf(16, 17, 24, 64, 100);
-        Window window = new Window(List.of(1, 1), List.of(1, 1), trial.several(2, 0, 2), trial.several(2, 0, 2), false);
-        Value x = trial.input(image(trial, window, List.of(3, 3), in));
-        trial.check(trial.steps(
-                x.apply(new NetworkOps.Conv(window, 1), trial.constant(trial.oneOf(16, 20, 48, 90), in, 3, 3)), 3));
+        List<Integer> kernel = List.of(trial.oneOf(3, 3, 3, 2, 5, 9), trial.oneOf(3, 3, 3, 5, 7));
+        int in = kernel.equals(List.of(3, 3)) ? trial.oneOf(16, 17, 24, 64, 100) : trial.oneOf(16, 17, 40);
+        Window window = new Window(
+                List.of(1, 1), trial.several(2, 1, trial.oneOf(1, 3)), trial.several(2, 0, 4), trial.several(2, 0, 4), false);
+        Value x = trial.input(image(trial, window, kernel, in));
+        Value y = x.apply(new NetworkOps.Conv(window, 1), trial.constant(filter(trial.oneOf(16, 20, 48, 90), in, kernel)));
+        // As in a trained network, outputs are about 1. Steps would turn the rounding of larger ones into a large share.
+        trial.check(trial.steps(y.mul(3 / Math.sqrt(in * kernel.get(0) * kernel.get(1))), 3));
     }
 
     @Property(seed = "3", tries = 6)
@@ -245,7 +248,7 @@ class VectorKernelsTest {
                                 reduction,
                                 IntStream.rangeClosed(first, trial.between(first, 3))
                                         .toArray()),
-                trial.steps(x.mul(9).apply(new ReduceOps.Softmax(trial.oneOf(1, 3, 3))), 2),
+                trial.steps(x.mul(9).apply(new ReduceOps.Softmax(trial.between(0, 3))), 2),
                 trial.steps(x.apply(new ReduceOps.Standardize(trial.between(1, 3), 1e-2)), 2));
     }
 
