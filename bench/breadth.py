@@ -17,7 +17,8 @@ from worker import Load, Setting, Worker, WorkerError
 
 Inputs = dict[str, NDArray[Any]]
 PADDLE_SETTINGS = {"old executor": engines.OLD_EXECUTOR, "new executor": engines.NEW_EXECUTOR}
-WARM_UP_MS, TURN_MS = 400, 100
+LAST_RESORT: dict[str, Any] = {"disable_onednn": []}
+WARM_UP_MS, TURN_MS = 1000, 100
 LINE_WIDTH, SHORT_SIDE = 320, 384
 # Deep networks with seeded weights amplify rounding; the conformance checks hold the recorded sizes to their tolerances.
 TOLERANCE = 0.02
@@ -70,7 +71,7 @@ class Workers:
             worker.close()
 
 
-def same_as_first() -> Callable[[NDArray[np.float32]], str | None]:
+def same_as_first(labels: bool) -> Callable[[NDArray[np.float32]], str | None]:
     """Paddock answers first. A setting of Paddle's that disagrees with it is reported, and is not timed."""
     answers: list[NDArray[np.float32]] = []
 
@@ -79,7 +80,8 @@ def same_as_first() -> Callable[[NDArray[np.float32]], str | None]:
             answers.append(answer)
         if answer.shape != answers[0].shape:
             return f"the shape {answer.shape} is not {answers[0].shape}"
-        error = casefile.error(answers[0], answer) if answer.size else 0
+        kind = np.int64 if labels else np.float32
+        error = casefile.error(answers[0].astype(kind), answer.astype(kind)) if answer.size else 0
         return None if error <= TOLERANCE else f"it differs from Paddock's by {error:.2g}"
 
     return fault
@@ -93,10 +95,13 @@ def measure(case: casefile.Case, workers: Workers, options: argparse.Namespace) 
     sizes = {tuple(entry["shape"]) for run in case.facts["runs"] for entry in run["inputs"] if len(entry["shape"]) == 4}
     may_vary = len({size[2:] for size in sizes}) > 1
     inputs = {name: enlarged(array) for name, array in recorded.items()} if may_vary else recorded
-    load = Load(inputs, same_as_first(), options.threads, options.cpu_time)
+    labels = case.tensor(case.facts["runs"][0]["outputs"][0]).dtype.kind == "i"
+    load = Load(inputs, same_as_first(labels), options.threads, options.cpu_time)
     settings = [Setting("paddock", "Paddock", program, shapes)]
     settings += [Setting("paddle", label, program, chosen) for label, chosen in PADDLE_SETTINGS.items()]
     times: dict[Worker, list[float]] = {ready: [] for each in settings if (ready := workers.warmed(each, load))}
+    if len(times) == 1 and (ready := workers.warmed(Setting("paddle", "without oneDNN", program, LAST_RESORT), load)):
+        times[ready] = []
     for _ in range(options.rounds):
         for worker, taken in times.items():
             taken += worker.time(TURN_MS)

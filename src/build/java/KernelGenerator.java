@@ -167,7 +167,8 @@ public final class KernelGenerator {
                 + "}},\n";
     }
 
-    // Stem: one or two vectors of channels of eight neighbouring outputs of a convolution over planes. Each tap is found
+    // Stem: one or two vectors of channels of eight neighbouring outputs of a convolution over planes. Each tap is
+    // found
     // through `offsets`, and its eight inputs lie a constant stride apart. The second vector is at channel `last`.
 
     private static final String STEM = "void run(float[] in, int inAt, int[] offsets, int taps, float[] weights,"
@@ -194,7 +195,11 @@ public final class KernelGenerator {
                 + each(
                         vectors,
                         v -> "FloatVector w%d = %s;\n"
-                                .formatted(v, load("weights", "weightsAt + k * (%d * LANES) + %d * LANES".formatted(vectors, v))))
+                                .formatted(
+                                        v,
+                                        load(
+                                                "weights",
+                                                "weightsAt + k * (%d * LANES) + %d * LANES".formatted(vectors, v))))
                 + each(
                         PIXELS,
                         p -> "FloatVector x%d = %s;\n".formatted(p, splat("in[at + " + p * stride + "]"))
@@ -204,7 +209,8 @@ public final class KernelGenerator {
                         PIXELS,
                         p -> each(
                                 vectors,
-                                v -> store("s" + p + "_" + v, "out", "outAt + " + p + " * outStride" + channel.apply(v))))
+                                v -> store(
+                                        "s" + p + "_" + v, "out", "outAt + " + p + " * outStride" + channel.apply(v))))
                 + "}},\n";
     }
 

@@ -57,11 +57,10 @@ final class AbsorbTransposes extends Rewrite {
             return false;
         }
         List<Node> all = readers.getOrDefault(node.output(), List.of());
-        List<Integer> result = all.size() == 1 && !outputs.contains(node.output())
-                ? ofWholeRows(orderOf(all.get(0)))
-                : List.of();
-        Transposing whole =
-                new Transposing(op, ofWholeRows(first), ofWholeRows(orderOf(node.input(1).node())), result);
+        List<Integer> result =
+                all.size() == 1 && !outputs.contains(node.output()) ? ofWholeRows(orderOf(all.get(0))) : List.of();
+        Transposing whole = new Transposing(
+                op, ofWholeRows(first), ofWholeRows(orderOf(node.input(1).node())), result);
         return !(whole.first().isEmpty() && whole.second().isEmpty() && result.isEmpty())
                 && absorb(node, whole, result.isEmpty() ? node : all.get(0));
     }
@@ -84,7 +83,9 @@ final class AbsorbTransposes extends Rewrite {
 
     /** Empty for any other operator, and for a transpose that a product has already absorbed. */
     private List<Integer> orderOf(@Nullable Node node) {
-        return node != null && !absorbed.contains(node) && node.op() instanceof ShapeOps.Transpose transpose ? transpose.order() : List.of();
+        return node != null && !absorbed.contains(node) && node.op() instanceof ShapeOps.Transpose transpose
+                ? transpose.order()
+                : List.of();
     }
 
     /** The order if it leaves the last axis where it is. */

@@ -46,9 +46,13 @@ final class HoistInvariants extends Rewrite {
         } else {
             List<Value> carried = operands.subList(1, 1 + loop.carried());
             Builder skipped = new Builder(Kernels::evaluate);
-            Op branch = new ControlOps.If(hoisted(node, body, invariant, operands), skipped.finish(inputsLike(carried, skipped)));
+            Op branch = new ControlOps.If(
+                    hoisted(node, body, invariant, operands), skipped.finish(inputsLike(carried, skipped)));
             results = builder.applyAll(
-                    branch, Stream.of(operands.subList(0, 1), operands, carried).flatMap(List::stream).toList());
+                    branch,
+                    Stream.of(operands.subList(0, 1), operands, carried)
+                            .flatMap(List::stream)
+                            .toList());
         }
         for (int i = 0; i < results.size(); i++) {
             replace(node.outputs().get(i), results.get(i));
@@ -57,7 +61,8 @@ final class HoistInvariants extends Rewrite {
     }
 
     private static Set<Node> invariants(Graph body, int carried) {
-        Set<Value> fixed = new HashSet<>(body.inputs().subList(carried, body.inputs().size()));
+        Set<Value> fixed =
+                new HashSet<>(body.inputs().subList(carried, body.inputs().size()));
         // Paddle carries whatever a loop reads, changed or not.
         IntStream.range(0, carried)
                 .filter(i -> body.outputs().get(1 + i) == body.inputs().get(i))
@@ -91,7 +96,8 @@ final class HoistInvariants extends Rewrite {
                 .filter(value -> invariant.contains(value.node()))
                 .distinct()
                 .toList();
-        List<Value> parameters = Stream.concat(body.inputs().stream(), needed.stream()).toList();
+        List<Value> parameters =
+                Stream.concat(body.inputs().stream(), needed.stream()).toList();
         Builder inner = new Builder(Kernels::evaluate);
         Map<Value, Value> inside = pairs(parameters, inputsLike(parameters, inner));
         copy(body, node -> !invariant.contains(node), inner, inside);
@@ -113,7 +119,9 @@ final class HoistInvariants extends Rewrite {
     }
 
     private static List<Value> lookUp(List<Value> values, Map<Value, Value> copies) {
-        return values.stream().map(value -> Objects.requireNonNull(copies.get(value))).toList();
+        return values.stream()
+                .map(value -> Objects.requireNonNull(copies.get(value)))
+                .toList();
     }
 
     private static void copy(Graph graph, Predicate<Node> wanted, Builder builder, Map<Value, Value> copies) {

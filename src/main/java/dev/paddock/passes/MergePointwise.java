@@ -28,12 +28,16 @@ final class MergePointwise extends Rewrite {
         int in = first.input(1).dim(1);
         int middle = first.input(1).dim(0);
         int out = second.input(1).dim(0);
-        if ((long) in * out >= (long) middle * (in + out) || (long) in * middle * out > MOST_WORK || in == 0 || out == 0) {
+        if ((long) in * out >= (long) middle * (in + out)
+                || (long) in * middle * out > MOST_WORK
+                || in == 0
+                || out == 0) {
             return false;
         }
         Value outer = replacement(second.input(1)).reshape(out, middle);
         Value weights = outer.matmul(replacement(first.input(1)).reshape(middle, in));
-        Value bias = outer.matmul(bias(first, middle).reshape(middle, 1)).flatten().add(bias(second, out));
+        Value bias =
+                outer.matmul(bias(first, middle).reshape(middle, 1)).flatten().add(bias(second, out));
         if (!weights.isConstant() || !bias.isConstant()) {
             return false;
         }

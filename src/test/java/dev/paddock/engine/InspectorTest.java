@@ -97,7 +97,7 @@ class InspectorTest {
             ProgramGraph saved = model.inspector().graph(Stage.SAVED);
             ProgramGraph graph = model.inspector().graph(Stage.OPTIMIZED);
 
-            ProgramGraph.Operator conv = operator(graph, "conv+relu");
+            ProgramGraph.Operator conv = operator(graph, "transpose+conv+relu");
             assertThat(conv.origins())
                     .containsExactly(
                             operator(saved, "conv2d").origins().get(0),

@@ -63,12 +63,27 @@ final class BatchedProduct implements Head {
 
     private void pack(Panels panels, int panel, Matrices b, int index, float[] packed, int at) {
         int stride = b.rowStride();
-        panels.pack(panel, b.values, b.offset(index), op.transposeB() ? 1 : stride, op.transposeB() ? stride : 1, packed, at);
+        panels.pack(
+                panel,
+                b.values,
+                b.offset(index),
+                op.transposeB() ? 1 : stride,
+                op.transposeB() ? stride : 1,
+                packed,
+                at);
     }
 
     /** Computes and finishes the block of one matrix that starts at {@code row}. */
     private static void multiply(
-            Scratch scratch, Panels panels, Matrices a, float[] packed, int packedAt, Matrices c, int index, int row, Epilogue epilogue) {
+            Scratch scratch,
+            Panels panels,
+            Matrices a,
+            float[] packed,
+            int packedAt,
+            Matrices c,
+            int index,
+            int row,
+            Epilogue epilogue) {
         int rows = Math.min(BLOCK_ROWS, c.rows() - row);
         int width = panels.width;
         int at = c.offset(index) + row * c.rowStride();
@@ -79,11 +94,13 @@ final class BatchedProduct implements Head {
         int leftAt = a.offset(a.source(c, index)) + row * a.rowStride();
         float[] zeros = scratch.floats(Scratch.Use.ZEROS, width);
         for (int panel = 0; panel < panels.count; panel++) {
-            panels.multiply(panel, a.values, leftAt, a.rowStride(), rows, packed, packedAt, zeros, 0, sums, sumsAt, stride);
+            panels.multiply(
+                    panel, a.values, leftAt, a.rowStride(), rows, packed, packedAt, zeros, 0, sums, sumsAt, stride);
         }
         int together = c.rowStride() == width ? rows : 1;
         for (int done = 0; done < rows; done += together) {
-            epilogue.finish(scratch, sums, sumsAt + done * stride, c.values, at + done * c.rowStride(), together * width);
+            epilogue.finish(
+                    scratch, sums, sumsAt + done * stride, c.values, at + done * c.rowStride(), together * width);
         }
     }
 }

@@ -91,7 +91,16 @@ final class Convolution implements LineHead {
         Patches patches = pointwise ? null : patches(input.fetch(Scratch.get(), 0), input.shape, outShape);
         return input.then(outShape, needs, (scratch, line, target, at) -> {
             float[] row = patches == null ? input.fetch(scratch, line) : Simd.NONE;
-            gemm.runRows(scratch, row, patches == null ? input.offset(line) : 0, patches, line * pixels, pixels, target, at, epilogue);
+            gemm.runRows(
+                    scratch,
+                    row,
+                    patches == null ? input.offset(line) : 0,
+                    patches,
+                    line * pixels,
+                    pixels,
+                    target,
+                    at,
+                    epilogue);
         });
     }
 

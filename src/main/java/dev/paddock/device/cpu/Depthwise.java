@@ -74,7 +74,14 @@ final class Depthwise implements LineHead {
     }
 
     private void write(
-            Scratch scratch, Lines input, Sliding down, Sliding across, int line, float[] target, int at, Epilogue epilogue) {
+            Scratch scratch,
+            Lines input,
+            Sliding down,
+            Sliding across,
+            int line,
+            float[] target,
+            int at,
+            Epilogue epilogue) {
         int outputs = Math.max(across.out(), Stencil.PIXELS);
         int columns = (outputs - 1) * across.stride() + (width - 1) * across.dilation() + 1;
         int slotSize = Tensor.sizeOf(vectors, columns, LANES);
@@ -113,14 +120,7 @@ final class Depthwise implements LineHead {
     }
 
     private void load(
-            Scratch scratch,
-            Lines input,
-            int row,
-            Sliding across,
-            int columns,
-            float[] ring,
-            int slot,
-            boolean fresh) {
+            Scratch scratch, Lines input, int row, Sliding across, int columns, float[] ring, int slot, boolean fresh) {
         int left = Math.min(Math.max(across.pad(), 0), columns);
         int skipped = Math.max(-across.pad(), 0);
         int count = Math.max(0, Math.min(across.in() - skipped, columns - left));

@@ -65,7 +65,9 @@ final class FirstConvolution implements LineHead {
     }
 
     static List<Stem> stems() {
-        return Arrays.stream(Stem.values()).filter(stem -> stem.vectors <= WIDEST).toList();
+        return Arrays.stream(Stem.values())
+                .filter(stem -> stem.vectors <= WIDEST)
+                .toList();
     }
 
     @Override

@@ -129,7 +129,15 @@ final class Gemm {
      * {@code a} at {@code aAt}, if there is no source.
      */
     void runRows(
-            Scratch scratch, float[] a, int aAt, @Nullable Source source, int first, int rows, float[] out, int outAt, Epilogue epilogue) {
+            Scratch scratch,
+            float[] a,
+            int aAt,
+            @Nullable Source source,
+            int first,
+            int rows,
+            float[] out,
+            int outAt,
+            Epilogue epilogue) {
         int stride = groups * panels.depth;
         int height = blockHeight(source != null);
         for (int row = 0; row < rows; row += height) {

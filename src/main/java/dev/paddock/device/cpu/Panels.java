@@ -56,8 +56,8 @@ final class Panels {
     static List<Tile> tiles() {
         return MANY_REGISTERS
                 ? List.of(
-                        Tile.T5X4, Tile.T4X4, Tile.T3X4, Tile.T1X4, Tile.T5X3, Tile.T1X3, Tile.T8X2, Tile.T5X2, Tile.T1X2,
-                        Tile.T8X1)
+                        Tile.T5X4, Tile.T4X4, Tile.T3X4, Tile.T1X4, Tile.T5X3, Tile.T1X3, Tile.T8X2, Tile.T5X2,
+                        Tile.T1X2, Tile.T8X1)
                 : List.of(Tile.T5X2, Tile.T1X2, Tile.T8X1);
     }
 
@@ -72,7 +72,8 @@ final class Panels {
                     default -> Tile.T5X4;
                 };
             case 3 -> rows > 1 ? Tile.T5X3 : Tile.T1X3;
-            case 2 -> rows == 1 ? Tile.T1X2 : MANY_REGISTERS && rows > 5 && rows != 9 && rows != 10 ? Tile.T8X2 : Tile.T5X2;
+            case 2 ->
+                rows == 1 ? Tile.T1X2 : MANY_REGISTERS && rows > 5 && rows != 9 && rows != 10 ? Tile.T8X2 : Tile.T5X2;
             default -> Tile.T8X1;
         };
     }

@@ -130,7 +130,8 @@ final class Planner {
         Action action = new KernelAction(new TypeMemo(op, node.inputs(), prepared.heldInputs()), prepared.kernel());
         boolean readsShape = op instanceof ShapeOps.ShapeOf;
         if (readsShape
-                || (op.isRepeatable() && passed.stream().allMatch(input -> input.isConstant() || fromShapes.contains(input)))) {
+                || (op.isRepeatable()
+                        && passed.stream().allMatch(input -> input.isConstant() || fromShapes.contains(input)))) {
             fromShapes.addAll(node.outputs());
             return new Choice(new RememberedAction(action, readsShape), passed);
         }

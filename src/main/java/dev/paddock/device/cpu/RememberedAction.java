@@ -22,13 +22,15 @@ final class RememberedAction implements Action {
 
     @Override
     public Object[] run(Workspace workspace, Object[] inputs) {
-        Object[] key = readsShapeOnly ? new Object[] {ControlActions.tensor(inputs[0]).shape()} : inputs;
+        Object[] key =
+                readsShapeOnly ? new Object[] {ControlActions.tensor(inputs[0]).shape()} : inputs;
         Last known = last;
         if (known != null && isSame(known.inputs(), key)) {
             return known.outputs();
         }
         Object[] outputs = action.run(workspace, inputs);
-        if (Arrays.stream(key).noneMatch(workspace::reuses) && Arrays.stream(outputs).noneMatch(workspace::reuses)) {
+        if (Arrays.stream(key).noneMatch(workspace::reuses)
+                && Arrays.stream(outputs).noneMatch(workspace::reuses)) {
             last = new Last(key, outputs);
         }
         return outputs;

@@ -60,7 +60,11 @@ final class RowKernels {
                 alongRows.run(call, out, epilogue);
             } else {
                 softmaxOfColumns(call, op.axis(), out);
-                call.parallel(out.size(), 1, (from, to) -> epilogue.finish(Scratch.get(), out.floats(), from, out.floats(), from, to - from));
+                call.parallel(
+                        out.size(),
+                        1,
+                        (from, to) ->
+                                epilogue.finish(Scratch.get(), out.floats(), from, out.floats(), from, to - from));
             }
         };
     }
@@ -109,7 +113,15 @@ final class RowKernels {
             int padded = Simd.roundUp(length);
             float[] largest = totals(scratch, Scratch.Use.INPUT, true, x, xAt, rows, padded);
             for (int row = 0; row < rows; row++) {
-                Simd.map(Loop.SHIFTED_EXP, x, xAt + row * padded, largest[row * LANES], 0, y, yAt + row * padded, padded);
+                Simd.map(
+                        Loop.SHIFTED_EXP,
+                        x,
+                        xAt + row * padded,
+                        largest[row * LANES],
+                        0,
+                        y,
+                        yAt + row * padded,
+                        padded);
             }
             float[] sums = totals(scratch, Scratch.Use.OUTPUT, false, y, yAt, rows, padded);
             for (int row = 0; row < rows; row++) {

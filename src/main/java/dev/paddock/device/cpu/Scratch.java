@@ -5,6 +5,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The working buffers of a helper thread, or of a run on whichever thread it uses. They hold a tile or a few rows, never a whole tensor. */
+@SuppressWarnings("EnumOrdinal") // Buffers are looked up for every row.
 final class Scratch {
     /** A buffer beyond this many floats is not kept for the next kernel. */
     private static final int LARGEST_KEPT = 1 << 22;

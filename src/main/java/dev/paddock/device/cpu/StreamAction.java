@@ -25,7 +25,11 @@ final class StreamAction implements Action {
     private static final int LEAST_SHARE = 8;
 
     /** A kernel that can be streamed: its operator, the types of the weights that it holds, and its element-wise steps. */
-    record Stage(LineHead head, Op op, List<Type> weights, @Nullable Chain chain) {}
+    record Stage(
+            LineHead head,
+            Op op,
+            List<Type> weights,
+            @Nullable Chain chain) {}
 
     /** An image that is not computed yet, and the tensors that it will read, which it holds. */
     private record Pending(Lines lines, List<Tensor> held) {}
@@ -51,7 +55,8 @@ final class StreamAction implements Action {
         if (input == null && (!feedsStream || Plan.isTimed())) {
             return whole.run(workspace, inputs);
         }
-        int[] shape = outputShape(input == null ? ControlActions.tensor(inputs[0]).shape() : input.lines().shape);
+        int[] shape =
+                outputShape(input == null ? ControlActions.tensor(inputs[0]).shape() : input.lines().shape);
         boolean handsOn = feedsStream && Tensor.sizeOf(shape) >= SMALLEST_STREAMED;
         Pending output = input != null || handsOn ? extend(workspace, input, inputs, shape) : null;
         if (output != null) {
@@ -112,7 +117,11 @@ final class StreamAction implements Action {
         Shapes shapes = last;
         if (!Arrays.equals(shapes.in(), inputShape)) {
             List<Type> types = new ArrayList<>(stage.weights());
-            types.add(0, Type.ofSizes(DType.FLOAT32, Arrays.stream(inputShape).asLongStream().boxed().toList()));
+            types.add(
+                    0,
+                    Type.ofSizes(
+                            DType.FLOAT32,
+                            Arrays.stream(inputShape).asLongStream().boxed().toList()));
             shapes = new Shapes(inputShape, stage.op().infer(types).get(0).shape());
             last = shapes;
         }

@@ -89,7 +89,8 @@ final class TransposedConvolution implements LineHead {
                 } else if (together == 1) {
                     sums = products;
                 } else {
-                    Rows.transpose(products, first, 1, panels.width, sums, 0, taps * channels, taps * channels, across.in());
+                    Rows.transpose(
+                            products, first, 1, panels.width, sums, 0, taps * channels, taps * channels, across.in());
                 }
             }
             epilogue.finish(scratch, sums, 0, target, at, line * length, length);
@@ -137,7 +138,12 @@ final class TransposedConvolution implements LineHead {
             for (int tap = 0; tap < taps; tap++) {
                 int position = column * across.stride() - across.pad() + tap * across.dilation();
                 if (position >= 0 && position < across.out()) {
-                    Rows.add(products, first + column * panels.width + tap * channels, line, position * channels, channels);
+                    Rows.add(
+                            products,
+                            first + column * panels.width + tap * channels,
+                            line,
+                            position * channels,
+                            channels);
                 }
             }
         }

@@ -151,7 +151,12 @@ final class VectorKernels {
                 chosen.holdsWeights() ? IntStream.range(1, inputs).boxed().collect(Collectors.toSet()) : Set.of();
         StreamAction.Stage stage = head instanceof LineHead rows && rows.streams()
                 ? new StreamAction.Stage(
-                        rows, op, node.inputs().subList(1, inputs).stream().map(Value::type).toList(), chain)
+                        rows,
+                        op,
+                        node.inputs().subList(1, inputs).stream()
+                                .map(Value::type)
+                                .toList(),
+                        chain)
                 : null;
         if (chain == null) {
             return new Prepared(call -> head.run(call, call.blankOutput(), Epilogue.NONE), held, stage);

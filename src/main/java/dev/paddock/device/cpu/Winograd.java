@@ -112,7 +112,7 @@ final class Winograd implements Head {
         if (!out.dim(1).isKnown() || !out.dim(2).isKnown()) {
             // Networks dilate in order to keep their images large.
             int dilation = Math.max(window.dilation(0), window.dilation(1));
-            return dilation <= MOST_BLIND_DILATION && pairs <= (dilation > 1 ? 512 : 320) * 512;
+            return dilation <= MOST_BLIND_DILATION && pairs <= (dilation > 1 ? 512 : 320) * 512L;
         }
         long pixels = out.dim(1).value() * out.dim(2).value();
         long tiles = tilesAlong(out.dim(1), window.dilation(0)) * tilesAlong(out.dim(2), window.dilation(1));
@@ -134,13 +134,17 @@ final class Winograd implements Head {
             runByThread(call, new Stage(tiles, Math.max(1, rows / tiles.interleaved)), out.floats(), epilogue);
         } else {
             int most = Math.max(1, Math.max(50, LARGE_BLOCK / perRow) / tiles.interleaved);
-            runTogether(call, new Stage(tiles, Simd.ceilDiv(tiles.count, Simd.ceilDiv(tiles.count, most))), out.floats(), epilogue);
+            runTogether(
+                    call,
+                    new Stage(tiles, Simd.ceilDiv(tiles.count, Simd.ceilDiv(tiles.count, most))),
+                    out.floats(),
+                    epilogue);
         }
     }
 
     private void runByThread(Call call, Stage stage, float[] out, Epilogue epilogue) {
         int tiles = stage.tiles.count;
-        call.parallel(Simd.ceilDiv(tiles, stage.block), parts * POINTS * stage.pointCost(stage.block), (from, to) -> {
+        call.parallel(Simd.ceilDiv(tiles, stage.block), stage.pointCost(stage.block) * POINTS * parts, (from, to) -> {
             float[] values = Scratch.get().floats(Scratch.Use.STAGE, stage.size());
             for (int first = from * stage.block; first < Math.min(to * stage.block, tiles); first += stage.block) {
                 int count = Math.min(stage.block, tiles - first);
@@ -166,9 +170,11 @@ final class Winograd implements Head {
                         count,
                         transformCost * channels,
                         (from, to) -> stage.tiles.transformInputs(part, first, from, to, values, stage.inputSize));
-                call.parallel(POINTS, stage.pointCost(count), (from, to) -> stage.multiply(part, from, to, count, values));
+                call.parallel(
+                        POINTS, stage.pointCost(count), (from, to) -> stage.multiply(part, from, to, count, values));
             }
-            call.parallel(count, transformCost * width, (from, to) -> stage.finish(first, from, to, values, out, epilogue));
+            call.parallel(
+                    count, transformCost * width, (from, to) -> stage.finish(first, from, to, values, out, epilogue));
         }
     }
 

@@ -102,7 +102,8 @@ final class WinogradTiles {
         }
     }
 
-    private void transformDown(Scratch scratch, int picture, int top, int left, int columns, float[] rows, int rowSize) {
+    private void transformDown(
+            Scratch scratch, int picture, int top, int left, int columns, float[] rows, int rowSize) {
         int before = Math.min(columns, Math.max(0, -left));
         int length = Math.max(0, Math.min(columns, across.in() - left) - before) * channels;
         for (int row = 0; row < 6 && length < columns * channels; row++) {

@@ -103,8 +103,9 @@ class OptimizerTest {
                     .add(trial.constant(middle))
                     .apply(pointwise, trial.constant(20, middle, 1, 1));
 
-            trial.check(last);
-            assertThat(optimized(trial, last).nodes()).filteredOn(node -> node.op().equals(pointwise)).hasSize(middle == 40 ? 1 : 2);
+            assertThat(optimized(trial.check(last)).nodes())
+                    .filteredOn(node -> node.op().equals(pointwise))
+                    .hasSize(middle == 40 ? 1 : 2);
         }
     }
 
@@ -118,23 +119,28 @@ class OptimizerTest {
             Value divisor = body.input(Type.ofRank(DType.INT64, 0));
             Value next = left.sub(left.literal(1));
             Op loop = new ControlOps.While(body.finish(List.of(
-                    next.literal(0).map(BinaryFn.LESS, next), next, total.add(total.literal(12).div(divisor)), divisor)));
+                    next.literal(0).map(BinaryFn.LESS, next),
+                    next,
+                    total.add(total.literal(12).div(divisor)),
+                    divisor)));
             Tensor given = Tensor.of(new long[] {passes});
             Value count = trial.input(given);
             Value sum = trial.builder
                     .applyAll(loop, List.of(count.literal(0).map(BinaryFn.LESS, count), count, count.literal(5), count))
                     .get(1);
 
+            Graph graph = trial.builder.finish(List.of(sum));
+
             // With no pass, the divisor is zero.
-            assertThat(Trial.run(Trial.ONE_THREAD, trial.builder.finish(List.of(sum)), List.of(given)).get(0).getLong(0))
+            assertThat(Trial.run(Trial.ONE_THREAD, graph, List.of(given)).get(0).getLong(0))
                     .isEqualTo(passes == 0 ? 5 : 17);
-            Graph entered = ((ControlOps.If) optimized(trial, sum).outputs().get(0).op()).ifTrue();
+            Graph entered = ((ControlOps.If) optimized(graph).outputs().get(0).op()).ifTrue();
             assertThat(entered.nodes()).extracting(Node::op).contains(new ElementOps.Binary(BinaryFn.DIV));
         }
     }
 
-    private static Graph optimized(Trial trial, Value output) {
-        return Passes.optimize(trial.builder.finish(List.of(output)), Chain::supports, VectorKernels::isHead);
+    private static Graph optimized(Graph graph) {
+        return Passes.optimize(graph, Chain::supports, VectorKernels::isHead);
     }
 
     @Example
@@ -143,7 +149,7 @@ class OptimizerTest {
         Value first = layer(trial, trial.builder.input(Type.ofSizes(DType.FLOAT32, List.of(-1L, 3L, -1L, -1L))), 3, 8);
         Value last = layer(trial, layer(trial, first, 8, 8), 8, 8).add(first);
 
-        Graph optimized = optimized(trial, last);
+        Graph optimized = optimized(trial.builder.finish(List.of(last)));
 
         List<Op> ops = optimized.nodes().stream()
                 .map(Node::op)

@@ -134,7 +134,7 @@ final class Trial {
     }
 
     /** The optimised graph equals the unoptimised, vector kernels equal plain ones, and threads change no bit. */
-    void check(Value... outputs) {
+    Graph check(Value... outputs) {
         Graph graph = builder.finish(List.of(outputs));
         List<Tensor> before = inputs.stream().map(Tensor::copy).toList();
         List<Tensor> expected = run(REFERENCE, graph, inputs);
@@ -149,6 +149,7 @@ final class Trial {
         for (int i = 0; i < inputs.size(); i++) {
             assertThat(inputs.get(i).toDoubleArray()).isEqualTo(before.get(i).toDoubleArray());
         }
+        return graph;
     }
 
     static List<Tensor> run(CpuBackend backend, Graph graph, List<Tensor> inputs) {

@@ -87,10 +87,16 @@ class VectorKernelsTest {
         List<Integer> kernel = List.of(trial.oneOf(3, 3, 3, 2, 5, 9), trial.oneOf(3, 3, 3, 5, 7));
         int in = kernel.equals(List.of(3, 3)) ? trial.oneOf(16, 17, 24, 64, 100) : trial.oneOf(16, 17, 40);
         Window window = new Window(
-                List.of(1, 1), trial.several(2, 1, trial.oneOf(1, 3)), trial.several(2, 0, 4), trial.several(2, 0, 4), false);
+                List.of(1, 1),
+                trial.several(2, 1, trial.oneOf(1, 3)),
+                trial.several(2, 0, 4),
+                trial.several(2, 0, 4),
+                false);
         Value x = trial.input(image(trial, window, kernel, in));
-        Value y = x.apply(new NetworkOps.Conv(window, 1), trial.constant(filter(trial.oneOf(16, 20, 48, 90), in, kernel)));
-        // As in a trained network, outputs are about 1. Steps would turn the rounding of larger ones into a large share.
+        Value y = x.apply(
+                new NetworkOps.Conv(window, 1), trial.constant(filter(trial.oneOf(16, 20, 48, 90), in, kernel)));
+        // As in a trained network, outputs are about 1. Steps would turn the rounding of larger ones into a large
+        // share.
         trial.check(trial.steps(y.mul(3 / Math.sqrt(in * kernel.get(0) * kernel.get(1))), 3));
     }
 
@@ -169,7 +175,9 @@ class VectorKernelsTest {
                 case 1, 2 -> x.apply(new NetworkOps.Conv(Window.plain(2), 1), trial.constant(out, channels, 1, 1));
                 case 3, 4 -> x.apply(new NetworkOps.Conv(window, channels), trial.constant(channels, 1, size, size));
                 default ->
-                    x.apply(new NetworkOps.ConvTranspose(doubling, 1, List.of(0, 0)), trial.constant(channels, out, 2, 2));
+                    x.apply(
+                            new NetworkOps.ConvTranspose(doubling, 1, List.of(0, 0)),
+                            trial.constant(channels, out, 2, 2));
             };
             channels = x.dim(-1);
             x = trial.steps(x.mul(0.3), 2);
