@@ -52,6 +52,11 @@ def unwarp(x: paddle.Tensor) -> paddle.Tensor:
     return paddle.roll(x, 12, 2)
 
 
+def find_objects(x: paddle.Tensor) -> paddle.Tensor:
+    """For the tests of PaddleX's other routes: the same two objects, in fractions of any picture."""
+    return paddle.to_tensor([[1, 0.75, 0.125, 0.25, 0.5, 1], [0, 0.25, 0.5, 0, 0.75, 0.5]]) + x.max() * 0
+
+
 def classifier(size: list[int], labels: list[str]) -> dict[str, Any]:
     steps = [{"ResizeImage": {"size": size}}, {"NormalizeImage": TO_UNIT["NormalizeImage"] | {"order": ""}}]
     return {
@@ -77,7 +82,7 @@ def save(role: str, name: str, function: Callable[..., Any], shape: list[int], c
     return str(folder)
 
 
-def pipeline() -> Any:
+def pipeline():
     detection = {
         "PreProcess": {
             "transform_ops": [DECODE, {"DetResizeForTest": {"resize_long": 960}}, TO_UNIT, {"ToCHWImage": None}]
@@ -123,6 +128,8 @@ def draw_page() -> np.ndarray:
 
 
 def main() -> None:
+    steps = [{"type": "Resize", "target_size": [32, 32], "keep_ratio": False}, {"type": "Permute"}]
+    save("objects", "PicoDet-S", find_objects, [-1, 3, 32, 32], {"Preprocess": steps, "label_list": ["cat", "dog"]})
     ocr, page = pipeline(), draw_page()
     cv2.imwrite(str(OUT / "page.png"), page)
     cv2.imwrite(str(OUT / "sideways.png"), cv2.rotate(page, cv2.ROTATE_90_CLOCKWISE))

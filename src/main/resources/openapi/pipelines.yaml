@@ -16,11 +16,11 @@ paths:
                   pipelines: {type: array, items: {$ref: '#/components/schemas/Pipeline'}}
         '400': {$ref: '#/components/responses/Problem'}
   /api/pipelines/{name}:
-    parameters:
-      - $ref: '#/components/parameters/PipelineName'
     put:
       tags: [Pipelines]
       operationId: putPipeline
+      parameters:
+        - $ref: '#/components/parameters/PipelineName'
       summary: Create or replace a pipeline
       description: Each model must be serving and fit its role. The pipeline follows each model's routing.
       requestBody:
@@ -43,11 +43,14 @@ paths:
         '400': {$ref: '#/components/responses/Problem'}
         '413': {$ref: '#/components/responses/Problem'}
         '415': {$ref: '#/components/responses/Problem'}
+        '429': {$ref: '#/components/responses/Problem'}
         '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
     get:
       tags: [Pipelines]
       operationId: getPipeline
+      parameters:
+        - $ref: '#/components/parameters/PipelineName'
       summary: Describe a pipeline
       responses:
         '200':
@@ -60,6 +63,8 @@ paths:
     delete:
       tags: [Pipelines]
       operationId: deletePipeline
+      parameters:
+        - $ref: '#/components/parameters/PipelineName'
       summary: Delete a pipeline
       description: Its models stay, and requests under way finish.
       responses:
@@ -68,14 +73,13 @@ paths:
         '404': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/pipelines/{name}/predict:
-    parameters:
-      - $ref: '#/components/parameters/PipelineName'
     post:
       tags: [Pipelines]
       operationId: predictWithPipeline
       summary: Read the text of pictures and documents
       description: The answer is whole, or the request fails. A query parameter overrides the pipeline's own value.
       parameters:
+        - $ref: '#/components/parameters/PipelineName'
         - {name: draw, in: query, description: Adds each page with its lines drawn on it., schema: {type: boolean, default: false}}
         - {name: word_boxes, in: query, description: Adds each line's words and their boxes., schema: {type: boolean, default: false}}
         - {name: orientation, in: query, description: '`false` skips the line orientation model.', schema: {type: boolean}}
@@ -132,7 +136,7 @@ components:
       name: name
       in: path
       required: true
-      schema: {type: string, minLength: 1, maxLength: 128}
+      schema: {$ref: '#/components/schemas/Name'}
       example: ocr
   schemas:
     OcrSide: {type: integer, minimum: 1, maximum: 32767, description: A length in pixels.}

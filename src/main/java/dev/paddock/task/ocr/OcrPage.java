@@ -3,6 +3,7 @@ package dev.paddock.task.ocr;
 import dev.paddock.task.ocr.Words.Word;
 import dev.paddock.task.picture.Canvas;
 import dev.paddock.task.picture.Picture;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,31 @@ public final class OcrPage {
             canvas.outline(Canvas.colourOf(index), kept.get(index).outline().coordinates());
         }
         return canvas.finish();
+    }
+
+    /** The outlined page, and to its right a white one with the text that was read, each line in its place. */
+    public Picture besideItsText() {
+        Picture both = outlined().padded(2 * picture.width(), picture.height());
+        for (int y = 0; y < both.height(); y++) {
+            Arrays.fill(both.rgb(), (2 * y + 1) * picture.width() * 3, (2 * y + 2) * picture.width() * 3, (byte) 255);
+        }
+        Canvas canvas = new Canvas(both);
+        for (Line line : kept) {
+            double[] corners = line.outline().coordinates();
+            // A line that runs downwards starts at its top right.
+            int first = Crop.of(line.outline()).filter(Crop::isVertical).isPresent() ? 2 : 0;
+            double[] place = new double[corners.length];
+            Arrays.setAll(place, at -> corners[(at + first) % corners.length] + (at % 2 == 0 ? picture.width() : 0));
+            canvas.write(0, line.text(), place);
+        }
+        return canvas.finish();
+    }
+
+    /** Roughly what its {@link #fields} keep. */
+    public long heldBytes() {
+        return found.stream()
+                .mapToLong(line -> 1000 + 200L * line.words().size())
+                .sum();
     }
 
     private static <T, R> List<R> each(List<T> items, Function<T, R> part) {

@@ -1,13 +1,10 @@
 package dev.paddock.task.ocr;
 
-import dev.paddock.engine.TensorSpec;
-import dev.paddock.task.Runner;
 import dev.paddock.task.picture.Interpolation;
 import dev.paddock.task.picture.Normalizer;
 import dev.paddock.task.picture.Picture;
 import dev.paddock.task.picture.Resize;
 import dev.paddock.tensor.Tensor;
-import java.util.List;
 import java.util.Map;
 
 /** Flattens a photographed page with a model such as UVDoc, which takes and gives blue, green and red from 0 to 1. */
@@ -15,14 +12,16 @@ final class Unwarping {
     private static final String ROLE = "an unwarping model";
     private static final Normalizer UNIT = new Normalizer(1 / 255.0, new double[3], new double[] {1, 1, 1}, true);
 
+    private final Stage model;
     private final PictureInput input;
 
-    Unwarping(List<TensorSpec> inputs, List<TensorSpec> outputs) {
-        input = PictureInput.of(ROLE, inputs);
-        PictureInput.requireOutput(ROLE, outputs, 1, 3, -1, -1);
+    Unwarping(Stage stage) {
+        model = stage;
+        input = PictureInput.of(ROLE, stage.model().inputs());
+        PictureInput.requireOutput(ROLE, stage.model().outputs(), 1, 3, -1, -1);
     }
 
-    Picture flatten(Picture page, Runner model) {
+    Picture flatten(Picture page) {
         int width = input.width() > 0 ? input.width() : page.width();
         int height = input.height() > 0 ? input.height() : page.height();
         // Three planes of floats each way.
@@ -39,6 +38,7 @@ final class Unwarping {
                         (byte) Math.max(0, Math.min((int) (levels[plane * pixels + pixel] * 255), 255));
             }
         }
+        model.reserve(0);
         return flat;
     }
 }

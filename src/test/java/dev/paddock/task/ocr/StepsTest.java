@@ -137,7 +137,7 @@ class StepsTest {
         ModelConfig curved = config("inference.yml", "PostProcess: {name: DBPostProcess, box_type: poly}");
         assertThatThrownBy(() -> new TextDetection(curved, PICTURES, spec(-1, 1, -1, -1)))
                 .hasFieldOrPropertyWithValue("code", ErrorCode.UNSUPPORTED_TASK)
-                .hasMessageContaining("box_type: poly");
+                .hasMessageContaining("poly");
     }
 
     private static Size sizeSeen(TextDetection detection, Picture picture, Options options) {

@@ -1,0 +1,22 @@
+package dev.paddock.task.ocr;
+
+import dev.paddock.engine.Model;
+import dev.paddock.task.ModelTask;
+import dev.paddock.task.Runner;
+import dev.paddock.tensor.Tensor;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** One model of a pipeline, for the length of one request. */
+public interface Stage extends Runner {
+    ModelTask task();
+
+    Model model();
+
+    /** Starts a run. Waits while the request has too many under way, which bounds what a long page holds. */
+    CompletableFuture<List<Tensor>> submit(Map<String, Tensor> inputs);
+
+    /** Throws what the run failed with. */
+    <T> T await(CompletableFuture<T> run);
+}
