@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -29,6 +30,7 @@ class Server:
             self.port: int = probe.getsockname()[1]
         options = f"-Djava.io.tmpdir={self.temporary} {os.environ.get('PADDOCK_JAVA_OPTS', '')}"
         settings = [f"--server.port={self.port}", f"--paddock.data={self.data}", "--paddock.models="]
+        settings.append("--paddock.grpc.port=0")
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [ROOT / "paddock", "serve", *settings],
@@ -50,6 +52,11 @@ class Server:
         self.kill()
         if failure:
             print(self.log.read_text()[-10_000:], file=sys.stderr)
+
+    @property
+    def grpc_port(self) -> int:
+        """The free port that the server took."""
+        return int(re.findall(r"gRPC listens on port (\d+)", self.log.read_text())[0])
 
     def kill(self) -> None:
         self.process.kill()

@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** The protocol's names for element types. Its UINT16, UINT32, UINT64 and BYTES are in no Paddle signature. */
-final class Datatypes {
+public final class Datatypes {
     private static final List<DType> CARRIED =
             Arrays.stream(DType.values()).filter(type -> !type.isComplex()).toList();
 
     private Datatypes() {}
 
-    static String nameOf(DType type) {
+    public static String nameOf(DType type) {
         return switch (type) {
             case FLOAT16 -> "FP16";
             case BFLOAT16 -> "BF16";

@@ -6,7 +6,10 @@ import dev.paddock.engine.Explanation;
 import dev.paddock.engine.NamedTensor;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.inference.InferenceService;
+import dev.paddock.inference.InferenceService.Answer;
 import dev.paddock.inference.Trials;
+import dev.paddock.scheduler.Reservation;
 import dev.paddock.tensor.Tensor;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -21,11 +24,13 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Explains a class's score. The body and the reply are those of an inference request, JSON or binary. */
+/** Explains a class's score. The body and the reply are those of an inference request, or of KServe v1. */
 @RestController
 final class ExplainController {
     /** The name of the tensor that is sent beside the inputs, but is not one of them. */
     private static final String BASELINE = "@BASELINE";
+
+    private static final String ATTRIBUTIONS = "attributions";
 
     private enum Method {
         SALIENCY,
@@ -33,10 +38,12 @@ final class ExplainController {
     }
 
     private final Trials trials;
+    private final ProtocolService service;
     private final ApiLimits limits;
 
-    ExplainController(Trials trials, ApiLimits limits) {
+    ExplainController(Trials trials, ProtocolService service, ApiLimits limits) {
         this.trials = trials;
+        this.service = service;
         this.limits = limits;
     }
 
@@ -47,20 +54,51 @@ final class ExplainController {
             HttpServletRequest request,
             HttpServletResponse reply)
             throws IOException {
+        try (Reservation memory = service.reserve()) {
+            Answer<ProtocolRequest> answer =
+                    answer(name, version, request, InferRoute.decoderOf(request, limits, memory));
+            ReplyEncoder.send(ProtocolReply.of(answer), request, reply);
+        }
+    }
+
+    @PostMapping("/v1/models/{name}:explain")
+    void explainRows(@PathVariable String name, HttpServletRequest request, HttpServletResponse reply)
+            throws IOException {
+        try (Reservation memory = service.reserve()) {
+            List<NamedTensor> parts = answer(name, null, request, InstancesDecoder.of(request, limits, memory))
+                    .outputs();
+            ReplyEncoder.sendJson(request, reply, json -> {
+                json.writeStartObject();
+                for (NamedTensor part : parts) {
+                    json.writeName(part.name().equals(ATTRIBUTIONS) ? "explanations" : part.name());
+                    NestedJson.write(part.tensor(), json);
+                }
+                json.writeEndObject();
+            });
+        }
+    }
+
+    private Answer<ProtocolRequest> answer(
+            String name,
+            @Nullable String version,
+            HttpServletRequest request,
+            InferenceService.Decoder<ProtocolRequest> decoder)
+            throws IOException {
         Query query = new Query(request, "method", "input", "output", "class", "steps");
         Method method = query.choice("method", List.of(Method.values()), Method.SALIENCY);
         if (method == Method.SALIENCY && query.text("steps").isPresent()) {
             throw onlyIntegrated("steps");
         }
         ExplainOptions options = optionsOf(query);
-        ReplyEncoder.send(
-                trials.explain(
-                        name,
-                        version,
-                        InferRoute.decoderOf(request, limits),
-                        (explainer, decoded) ->
-                                chosen(explain(explainer, method, decoded.inputs(), options), decoded.outputNames())),
-                reply);
+        return trials.explain(name, version, decoder, (explainer, decoded) -> {
+            if (decoded.classifies()) {
+                throw new PaddockException(
+                        ErrorCode.BAD_REQUEST,
+                        "An explanation takes no 'classification'.",
+                        "Leave that parameter out.");
+            }
+            return chosen(explain(explainer, method, decoded.inputs(), options), decoded.outputNames());
+        });
     }
 
     private static ExplainOptions optionsOf(Query query) {
@@ -87,7 +125,7 @@ final class ExplainController {
 
     private static List<NamedTensor> chosen(Explanation explanation, List<String> names) {
         Map<String, Tensor> parts = new LinkedHashMap<>();
-        parts.put("attributions", explanation.attributions());
+        parts.put(ATTRIBUTIONS, explanation.attributions());
         parts.put("classes", explanation.classes());
         parts.put("scores", explanation.scores());
         explanation.baselineScores().ifPresent(scores -> parts.put("baseline_scores", scores));

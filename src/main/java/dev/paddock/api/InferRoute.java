@@ -1,6 +1,7 @@
 package dev.paddock.api;
 
 import dev.paddock.inference.InferenceService;
+import dev.paddock.scheduler.Reservation;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpFilter;
@@ -24,11 +25,11 @@ final class InferRoute extends HttpFilter {
 
     private static final Pattern PATH = Pattern.compile("/v2/models/([^/]+)(?:/versions/([^/]+))?/infer");
 
-    private final InferenceService inference;
+    private final ProtocolService service;
     private final ApiLimits limits;
 
-    InferRoute(InferenceService inference, ApiLimits limits) {
-        this.inference = inference;
+    InferRoute(ProtocolService service, ApiLimits limits) {
+        this.service = service;
         this.limits = limits;
     }
 
@@ -52,13 +53,20 @@ final class InferRoute extends HttpFilter {
 
     private void infer(String model, @Nullable String version, HttpServletRequest request, HttpServletResponse reply)
             throws IOException {
-        ReplyEncoder.send(inference.infer(model, version, decoderOf(request, limits)), reply);
+        try (Reservation memory = service.reserve()) {
+            ReplyEncoder.send(
+                    service.infer(model, version, memory, decoderOf(request, limits, memory)), request, reply);
+        }
     }
 
-    static InferenceService.Decoder<RestRequest> decoderOf(HttpServletRequest request, ApiLimits limits) {
-        return expected -> {
-            RequestBody body = RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size");
-            return RequestDecoder.decode(body, request.getHeader(JSON_LENGTH), expected);
-        };
+    static InferenceService.Decoder<ProtocolRequest> decoderOf(
+            HttpServletRequest request, ApiLimits limits, Reservation memory) {
+        return expected ->
+                RequestDecoder.decode(bodyOf(request, limits, memory), request.getHeader(JSON_LENGTH), expected);
+    }
+
+    static RequestBody bodyOf(HttpServletRequest request, ApiLimits limits, Reservation memory) throws IOException {
+        return RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size")
+                .chargedTo(memory);
     }
 }

@@ -8,6 +8,7 @@ import dev.paddock.tensor.Tensor;
 import dev.paddock.tensor.TensorBytes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
@@ -16,9 +17,8 @@ import tools.jackson.core.JsonParser;
 
 /** One entry of a request's {@code inputs}, whose keys may come in any order. */
 final class InputEntry {
-    private static final int MAX_RANK = 32;
-
     private final JsonCursor json;
+    private final RequestBody body;
     private final int position;
     private final List<TensorSpec> expected;
     private @Nullable String name;
@@ -28,14 +28,15 @@ final class InputEntry {
     private @Nullable Tensor parsed;
     private @Nullable HeldData held;
 
-    private InputEntry(JsonCursor json, int position, List<TensorSpec> expected) {
+    private InputEntry(JsonCursor json, RequestBody body, int position, List<TensorSpec> expected) {
         this.json = json;
+        this.body = body;
         this.position = position;
         this.expected = expected;
     }
 
-    static InputEntry read(JsonCursor json, int position, List<TensorSpec> expected) {
-        InputEntry entry = new InputEntry(json, position, expected);
+    static InputEntry read(JsonCursor json, RequestBody body, int position, List<TensorSpec> expected) {
+        InputEntry entry = new InputEntry(json, body, position, expected);
         json.eachField(entry::readField);
         entry.parseHeldData();
         return entry;
@@ -46,20 +47,19 @@ final class InputEntry {
             throw new PaddockException(
                     ErrorCode.BAD_REQUEST,
                     "The entry at /inputs/%s has no 'name'.".formatted(position),
-                    "The model's inputs are %s."
-                            .formatted(expected.stream().map(TensorSpec::name).toList()));
+                    "The model's inputs are %s.".formatted(Inputs.names(expected)));
         }
         return name;
     }
 
-    /** The tensor, for which a binary input now takes its bytes from {@code body}. */
-    Tensor tensor(RequestBody body) throws IOException {
+    /** The tensor, for which a binary input now takes its bytes from the body. */
+    Tensor tensor() throws IOException {
         if ((parsed != null) == (binarySize >= 0)) {
             throw refusal(
                     parsed == null ? "has no 'data'" : "has both 'data' and 'binary_data_size'",
                     "Give its elements in 'data', or their length in the parameter 'binary_data_size'.");
         }
-        return parsed != null ? parsed : readBinary(body, dtype(), shape());
+        return parsed != null ? parsed : readBinary(dtype(), shape());
     }
 
     private void readField(String key) {
@@ -72,10 +72,11 @@ final class InputEntry {
                     if (parameter.equals("binary_data_size")) {
                         binarySize = json.count(Long.MAX_VALUE);
                     }
+                    ProtocolRequest.refuseSharedMemory(parameter);
                 });
             case "data" -> {
                 if (name != null && datatype != null && shape != null) {
-                    parsed = TensorParser.parse(json.parser(), name, dtype(), shape);
+                    parsed = TensorParser.parse(json.parser(), body, name, dtype(), shape);
                 } else {
                     held = HeldData.copyOf(json.parser());
                 }
@@ -85,10 +86,10 @@ final class InputEntry {
     }
 
     private int[] readShape() {
-        int[] sizes = new int[MAX_RANK];
+        int[] sizes = new int[ProtocolRequest.MAX_RANK];
         int[] rank = {0};
         json.eachElement(() -> {
-            json.require(rank[0] < MAX_RANK, "no more than " + MAX_RANK + " sizes");
+            json.require(rank[0] < ProtocolRequest.MAX_RANK, "no more than " + ProtocolRequest.MAX_RANK + " sizes");
             sizes[rank[0]++] = (int) json.count(Integer.MAX_VALUE);
         });
         return Arrays.copyOf(sizes, rank[0]);
@@ -97,30 +98,28 @@ final class InputEntry {
     private void parseHeldData() {
         if (held != null) {
             try (JsonParser replay = held.replay()) {
-                parsed = TensorParser.parse(replay, name(), dtype(), shape());
+                parsed = TensorParser.parse(replay, body, name(), dtype(), shape());
             }
             held = null;
         }
     }
 
-    private Tensor readBinary(RequestBody body, DType dtype, int[] sizes) throws IOException {
-        long needed = TensorParser.countOf(name(), sizes) * (long) dtype.bytes();
-        if (binarySize != needed) {
-            throw refusal(
-                    "has a 'binary_data_size' of %s, but %s of shape %s takes %s bytes"
-                            .formatted(binarySize, datatype, Arrays.toString(sizes), needed),
-                    "Make the datatype, the shape and the bytes agree.");
-        }
+    private Tensor readBinary(DType dtype, int[] sizes) throws IOException {
+        Inputs.requireBytes(name(), binarySize, dtype, sizes);
+        InputStream bytes = body;
         OptionalLong remaining = body.remaining();
         if (remaining.isPresent()) {
             requireBytes(remaining.getAsLong());
-            return TensorBytes.read(body, dtype, sizes);
+        } else {
+            // With no stated length, only bytes that have arrived may earn memory.
+            body.requireRoomFor(binarySize);
+            byte[] arrived = body.readNBytes(Math.toIntExact(binarySize));
+            requireBytes(arrived.length);
+            body.willHold(arrived.length);
+            bytes = new ByteArrayInputStream(arrived);
         }
-        // With no stated length, only bytes that have arrived may earn memory.
-        body.requireRoomFor(needed);
-        byte[] bytes = body.readNBytes(Math.toIntExact(needed));
-        requireBytes(bytes.length);
-        return TensorBytes.read(new ByteArrayInputStream(bytes), dtype, sizes);
+        body.willHold(Inputs.memoryOf(dtype, Tensor.sizeOf(sizes)));
+        return TensorBytes.read(bytes, dtype, sizes);
     }
 
     private void requireBytes(long available) {
@@ -133,30 +132,17 @@ final class InputEntry {
     }
 
     private DType dtype() {
-        if (datatype == null) {
-            throw refusal("has no 'datatype'", expectation());
-        }
-        return Datatypes.named(datatype)
-                .orElseThrow(() -> refusal("cannot have the datatype '%s'".formatted(datatype), expectation()));
+        return Inputs.dtypeOf(name(), datatype, expected);
     }
 
     private int[] shape() {
         if (shape == null) {
-            throw refusal("has no 'shape'", expectation());
+            throw refusal("has no 'shape'", Inputs.expectation(name(), expected));
         }
         return shape;
     }
 
-    private String expectation() {
-        return expected.stream()
-                .filter(spec -> spec.name().equals(name))
-                .findFirst()
-                .map(spec -> "The model expects %s (%s) of shape %s."
-                        .formatted(Datatypes.nameOf(spec.dtype()), spec.dtype(), spec.shape()))
-                .orElseGet(() -> "Give a shape, and one of the datatypes %s.".formatted(Datatypes.names()));
-    }
-
     private PaddockException refusal(String fault, String remedy) {
-        return TensorParser.refusal(name(), fault, remedy);
+        return Inputs.refusal(name(), fault, remedy);
     }
 }

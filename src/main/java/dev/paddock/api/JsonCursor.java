@@ -3,13 +3,55 @@ package dev.paddock.api;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.repository.JsonFaults;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.util.function.Consumer;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** Typed reads of the value under a streaming parser. A value of the wrong kind is refused with its place. */
-record JsonCursor(JsonParser parser) {
+record JsonCursor(JsonParser parser) implements ProtocolRequest.Parameter {
+    /** The parser looks at the first bytes as it is made, to tell their encoding. */
+    static JsonCursor of(InputStream body, String form) {
+        try {
+            return new JsonCursor(Json.MAPPER.createParser(body));
+        } catch (JacksonException malformed) {
+            throw notJson(malformed, form);
+        }
+    }
+
+    /**
+     * Reads a body that is one object, or nothing, and says whether there was one.
+     *
+     * @param form the remedy for a body that is not JSON
+     */
+    boolean eachFieldOfBody(String form, Consumer<String> field) {
+        try (parser) {
+            if (parser.nextToken() == null) {
+                return false;
+            }
+            eachField(field);
+            if (parser.nextToken() != null) {
+                throw new PaddockException(
+                        ErrorCode.BAD_REQUEST,
+                        "More follows the request's JSON object.",
+                        "Send one request at a time.");
+            }
+            return true;
+        } catch (JacksonException malformed) {
+            throw notJson(malformed, form);
+        }
+    }
+
+    private static PaddockException notJson(JacksonException malformed, String form) {
+        return new PaddockException(
+                ErrorCode.BAD_REQUEST,
+                "The request is not valid JSON%s.".formatted(JsonFaults.describe(malformed)),
+                form,
+                malformed);
+    }
+
     /** Calls {@code field} with each key, the parser on its value. Null values, and those left unread, are skipped. */
     void eachField(Consumer<String> field) {
         require(parser.hasToken(JsonToken.START_OBJECT), "an object");
@@ -33,12 +75,14 @@ record JsonCursor(JsonParser parser) {
         return parser.getString();
     }
 
-    boolean bool() {
+    @Override
+    public boolean bool() {
         require(parser.currentToken().isBoolean(), "true or false");
         return parser.getBooleanValue();
     }
 
-    long count(long max) {
+    @Override
+    public long count(long max) {
         long value;
         try {
             value = exactLong(parser);

@@ -1,15 +1,17 @@
 package dev.paddock.api;
 
 import dev.paddock.engine.NamedTensor;
-import dev.paddock.inference.InferenceService.Answer;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
-import dev.paddock.tensor.TensorBytes;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.util.FastByteArrayOutputStream;
 import tools.jackson.core.JsonGenerator;
@@ -18,79 +20,109 @@ import tools.jackson.core.JsonGenerator;
 final class ReplyEncoder {
     private ReplyEncoder() {}
 
-    static void send(Answer<RestRequest> answer, HttpServletResponse reply) throws IOException {
-        List<Tensor> binary = new ArrayList<>();
+    static void send(ProtocolReply answer, HttpServletRequest request, HttpServletResponse reply) throws IOException {
+        List<ProtocolReply.Output> binary = new ArrayList<>();
         long binaryBytes = 0;
-        for (NamedTensor output : answer.outputs()) {
-            if (answer.request().wantsBinary(output.name())) {
-                binary.add(output.tensor());
-                binaryBytes += TensorBytes.length(output.tensor());
+        for (int i = 0; i < answer.outputs().size(); i++) {
+            if (answer.request().wantsBinary(i)) {
+                binary.add(answer.outputs().get(i));
+                binaryBytes += answer.outputs().get(i).byteLength();
             }
         }
-        OutputStream out = reply.getOutputStream();
         if (binary.isEmpty()) {
-            reply.setContentType(MediaType.APPLICATION_JSON_VALUE);
-            writeJson(answer, out);
+            sendJson(request, reply, json -> writeJson(answer, json));
             return;
         }
         // A header gives the JSON's length, so here it must be written first.
         FastByteArrayOutputStream head = new FastByteArrayOutputStream();
-        writeJson(answer, head);
+        try (JsonGenerator json = Json.MAPPER.createGenerator(head)) {
+            writeJson(answer, json);
+        }
         reply.setContentType(MediaType.APPLICATION_OCTET_STREAM_VALUE);
         reply.setIntHeader(InferRoute.JSON_LENGTH, head.size());
-        reply.setContentLengthLong(head.size() + binaryBytes);
-        head.writeTo(out);
-        for (Tensor tensor : binary) {
-            TensorBytes.write(tensor, out);
+        sendBody(request, reply, head.size() + binaryBytes, out -> {
+            head.writeTo(out);
+            for (ProtocolReply.Output output : binary) {
+                output.writeBytes(out);
+            }
+        });
+    }
+
+    static void sendJson(HttpServletRequest request, HttpServletResponse reply, Consumer<JsonGenerator> content)
+            throws IOException {
+        reply.setContentType(MediaType.APPLICATION_JSON_VALUE);
+        sendBody(request, reply, -1, out -> {
+            try (JsonGenerator json = Json.MAPPER.createGenerator(out)) {
+                content.accept(json);
+            }
+        });
+    }
+
+    /** A negative {@code length} is unknown. */
+    private static void sendBody(HttpServletRequest request, HttpServletResponse reply, long length, Body body)
+            throws IOException {
+        Optional<Compression> compression = Compression.ofReply(request.getHeader(HttpHeaders.ACCEPT_ENCODING));
+        if (compression.isEmpty()) {
+            reply.setContentLengthLong(length);
+            body.writeTo(reply.getOutputStream());
+            return;
+        }
+        reply.setHeader(HttpHeaders.CONTENT_ENCODING, Json.word(compression.get()));
+        try (OutputStream out = compression.get().writing(reply.getOutputStream())) {
+            body.writeTo(out);
         }
     }
 
-    static void writeJson(Answer<RestRequest> answer, OutputStream out) {
-        try (JsonGenerator json = Json.MAPPER.createGenerator(out)) {
-            json.writeStartObject();
-            json.writeStringProperty("model_name", answer.version().model());
-            json.writeStringProperty(
-                    "model_version", Integer.toString(answer.version().number()));
-            answer.request().id().ifPresent(id -> json.writeStringProperty("id", id));
-            json.writeArrayPropertyStart("outputs");
-            for (NamedTensor output : answer.outputs()) {
-                writeOutput(output, answer.request().wantsBinary(output.name()), json);
-            }
-            json.writeEndArray();
-            json.writeEndObject();
+    static void writeJson(ProtocolReply answer, JsonGenerator json) {
+        json.writeStartObject();
+        json.writeStringProperty("model_name", answer.version().model());
+        json.writeStringProperty(
+                "model_version", Integer.toString(answer.version().number()));
+        answer.request().id().ifPresent(id -> json.writeStringProperty("id", id));
+        json.writeArrayPropertyStart("outputs");
+        for (int i = 0; i < answer.outputs().size(); i++) {
+            writeOutput(answer.outputs().get(i), answer.request().wantsBinary(i), json);
         }
+        json.writeEndArray();
+        json.writeEndObject();
     }
 
     static void writeOutput(NamedTensor output, boolean binary, JsonGenerator json) {
-        Tensor tensor = output.tensor();
+        writeOutput(new ProtocolReply.Numbers(output.name(), output.tensor()), binary, json);
+    }
+
+    private static void writeOutput(ProtocolReply.Output output, boolean binary, JsonGenerator json) {
+        int[] shape = output.shape();
         json.writeStartObject();
         json.writeStringProperty("name", output.name());
-        json.writeStringProperty("datatype", Datatypes.nameOf(tensor.dtype()));
-        json.writeName("shape").writeArray(tensor.shape(), 0, tensor.rank());
+        json.writeStringProperty("datatype", output.datatype());
+        json.writeName("shape").writeArray(shape, 0, shape.length);
         if (binary) {
             json.writeObjectPropertyStart("parameters");
-            json.writeNumberProperty("binary_data_size", TensorBytes.length(tensor));
+            json.writeNumberProperty("binary_data_size", output.byteLength());
             json.writeEndObject();
         } else {
             json.writeArrayPropertyStart("data");
-            writeElements(tensor, json);
+            output.writeElements(json);
             json.writeEndArray();
         }
         json.writeEndObject();
     }
 
     /** Floats get the fewest digits that read back the same. Jackson quotes NaN and the infinities. */
-    private static void writeElements(Tensor tensor, JsonGenerator json) {
-        for (int i = 0; i < tensor.size(); i++) {
-            if (tensor.array() instanceof float[] floats) {
-                json.writeNumber(floats[i]);
-            } else if (tensor.array() instanceof double[] doubles) {
-                json.writeNumber(doubles[i]);
-            } else if (tensor.dtype() == DType.BOOL) {
-                json.writeBoolean(tensor.getLong(i) != 0);
-            } else {
-                json.writeNumber(tensor.getLong(i));
-            }
+    static void writeElement(Tensor tensor, int index, JsonGenerator json) {
+        if (tensor.array() instanceof float[] floats) {
+            json.writeNumber(floats[index]);
+        } else if (tensor.array() instanceof double[] doubles) {
+            json.writeNumber(doubles[index]);
+        } else if (tensor.dtype() == DType.BOOL) {
+            json.writeBoolean(tensor.getLong(index) != 0);
+        } else {
+            json.writeNumber(tensor.getLong(index));
         }
+    }
+
+    private interface Body {
+        void writeTo(OutputStream out) throws IOException;
     }
 }

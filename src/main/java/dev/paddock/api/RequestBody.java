@@ -2,10 +2,13 @@ package dev.paddock.api;
 
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.scheduler.Reservation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
 /** A request's body, refused once it is known to pass a limit: at once if it states its length. */
@@ -14,7 +17,9 @@ final class RequestBody extends InputStream {
     private final long statedLength;
     private final long limit;
     private final String limitSetting;
+    private @Nullable Reservation memory;
     private long position;
+    private long held;
 
     /** A negative {@code statedLength} means that the body comes in chunks. */
     RequestBody(InputStream in, long statedLength, long limit, String limitSetting) {
@@ -25,15 +30,27 @@ final class RequestBody extends InputStream {
         requireRoomFor(statedLength);
     }
 
+    /** A compressed body is read as it was before, and the limit holds both for that and for what is sent. */
     static RequestBody of(HttpServletRequest request, long limit, String limitSetting) throws IOException {
-        String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
-        if (encoding != null && !encoding.isBlank() && !encoding.equalsIgnoreCase("identity")) {
-            throw new PaddockException(
-                    ErrorCode.UNSUPPORTED_MEDIA_TYPE,
-                    "A body with Content-Encoding '%s' cannot be read.".formatted(encoding),
-                    "Send it uncompressed.");
+        Optional<Compression> compression = Compression.ofBody(request.getHeader(HttpHeaders.CONTENT_ENCODING));
+        RequestBody sent =
+                new RequestBody(request.getInputStream(), request.getContentLengthLong(), limit, limitSetting);
+        return compression.isEmpty() ? sent : new RequestBody(compression.get().reading(sent), -1, limit, limitSetting);
+    }
+
+    /** Reserves the stated length now, and after that whatever more arrives or is {@linkplain #willHold held}. */
+    RequestBody chargedTo(Reservation reservation) {
+        memory = reservation;
+        reservation.ensure(statedLength);
+        return this;
+    }
+
+    /** To be called before that much is allocated for what the body holds. */
+    void willHold(long bytes) {
+        held += bytes;
+        if (memory != null) {
+            memory.ensure(held);
         }
-        return new RequestBody(request.getInputStream(), request.getContentLengthLong(), limit, limitSetting);
     }
 
     /** How many bytes are still to come, if the request has said. */
@@ -72,5 +89,8 @@ final class RequestBody extends InputStream {
     private void advance(int count) {
         requireRoomFor(count);
         position += count;
+        if (memory != null && statedLength < 0) {
+            memory.ensure(position);
+        }
     }
 }

@@ -3,20 +3,17 @@ package dev.paddock.api;
 import dev.paddock.engine.TensorSpec;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
-import dev.paddock.repository.JsonFaults;
+import dev.paddock.scheduler.Cancellation;
 import dev.paddock.tensor.Tensor;
+import dev.paddock.tensor.TensorBytes;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
+import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
 
 /**
  * Reads an inference request as it arrives: its JSON, then any binary tensors. Unknown keys are skipped, since clients
@@ -26,36 +23,35 @@ final class RequestDecoder {
     private static final String FORM =
             "Send {\"inputs\": [{\"name\": ..., \"datatype\": ..., \"shape\": [...], \"data\": [...]}]}.";
 
-    private final JsonCursor json;
+    private static final String EITHER_FORM =
+            FORM + " With binary tensors, give the JSON's length in " + InferRoute.JSON_LENGTH + ".";
+
+    /** About what the objects for one input or output take, however few bytes describe it. */
+    private static final int ENTRY_BYTES = 256;
+
+    private final RequestBody body;
     private final List<TensorSpec> expected;
-    private final List<String> outputNames = new ArrayList<>();
-    private final Map<String, Boolean> binaryByOutput = new HashMap<>();
+    private final ProtocolRequest.Builder request = new ProtocolRequest.Builder();
     private final List<InputEntry> inputs = new ArrayList<>();
     private boolean hasInputs;
-    private Optional<String> id = Optional.empty();
-    private Optional<Duration> timeout = Optional.empty();
-    private boolean binaryByDefault;
 
-    private RequestDecoder(JsonParser parser, List<TensorSpec> expected) {
-        this.json = new JsonCursor(parser);
+    private RequestDecoder(RequestBody body, List<TensorSpec> expected) {
+        this.body = body;
         this.expected = expected;
     }
 
     /** {@code jsonLength} is the header that says where the JSON ends; without it, the body is all JSON. */
-    static RestRequest decode(RequestBody body, @Nullable String jsonLength, List<TensorSpec> expected)
+    static ProtocolRequest decode(RequestBody body, @Nullable String jsonLength, List<TensorSpec> expected)
             throws IOException {
-        try (JsonParser parser = jsonLength == null
-                ? Json.MAPPER.createParser(body)
-                : Json.MAPPER.createParser(readHead(body, jsonLength))) {
-            RequestDecoder decoder = new RequestDecoder(parser, expected);
-            decoder.readJson();
-            return decoder.finish(body);
-        } catch (JacksonException malformed) {
-            throw new PaddockException(
-                    ErrorCode.BAD_REQUEST,
-                    "The request is not valid JSON%s.".formatted(JsonFaults.describe(malformed)),
-                    FORM + " With binary tensors, give the JSON's length in " + InferRoute.JSON_LENGTH + ".",
-                    malformed);
+        try {
+            RequestDecoder decoder = new RequestDecoder(body, expected);
+            if (jsonLength != null && jsonLength.equals("0")) {
+                decoder.readBareInput();
+            } else {
+                decoder.readJson(jsonLength == null ? body : new ByteArrayInputStream(readHead(body, jsonLength)));
+                decoder.readTensors();
+            }
+            return decoder.request.build(new Cancellation());
         } catch (OutOfMemoryError exhausted) {
             long heap = Runtime.getRuntime().maxMemory();
             if (body.knownLength() <= heap / 2) {
@@ -87,82 +83,45 @@ final class RequestDecoder {
         return head;
     }
 
-    private void readJson() {
-        if (json.parser().nextToken() == null) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST, "The request has no body.", FORM);
-        }
-        json.eachField(key -> {
+    private void readJson(InputStream text) {
+        JsonCursor json = JsonCursor.of(text, EITHER_FORM);
+        boolean present = json.eachFieldOfBody(EITHER_FORM, key -> {
             switch (key) {
-                case "id" -> id = Optional.of(json.string());
-                case "parameters" -> json.eachField(this::readParameter);
+                case "id" -> request.setId(json.string());
+                case "parameters" -> json.eachField(parameter -> request.setParameter(parameter, json));
                 case "inputs" -> {
                     hasInputs = true;
-                    json.eachElement(() -> inputs.add(InputEntry.read(json, inputs.size(), expected)));
+                    json.eachElement(() -> {
+                        body.willHold(ENTRY_BYTES);
+                        inputs.add(InputEntry.read(json, body, inputs.size(), expected));
+                    });
                 }
-                case "outputs" -> json.eachElement(this::readOutput);
+                case "outputs" -> json.eachElement(() -> readOutput(json));
                 default -> {}
             }
         });
-        if (json.parser().nextToken() != null) {
-            throw new PaddockException(
-                    ErrorCode.BAD_REQUEST, "More follows the request's JSON object.", "Send one request at a time.");
-        }
         if (!hasInputs) {
-            throw new PaddockException(ErrorCode.BAD_REQUEST, "The request has no 'inputs'.", FORM);
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST, present ? "The request has no 'inputs'." : "The request has no body.", FORM);
         }
     }
 
-    private void readParameter(String key) {
-        switch (key) {
-            case "binary_data_output" -> binaryByDefault = json.bool();
-            case "timeout" -> {
-                long micros = json.count(Long.MAX_VALUE);
-                timeout = micros == 0 ? Optional.empty() : Optional.of(Duration.of(micros, ChronoUnit.MICROS));
-            }
-            default -> {}
-        }
-    }
-
-    private void readOutput() {
-        OutputEntry output = new OutputEntry();
+    private void readOutput(JsonCursor json) {
+        body.willHold(ENTRY_BYTES);
+        ProtocolRequest.Output output = new ProtocolRequest.Output();
         json.eachField(key -> {
             switch (key) {
-                case "name" -> output.name = json.string();
-                case "parameters" -> json.eachField(parameter -> readOutputParameter(parameter, output));
+                case "name" -> output.setName(json.string());
+                case "parameters" -> json.eachField(parameter -> output.setParameter(parameter, json));
                 default -> {}
             }
         });
-        if (output.name == null) {
-            throw new PaddockException(
-                    ErrorCode.BAD_REQUEST,
-                    "The entry at /outputs/%s has no 'name'.".formatted(outputNames.size()),
-                    "List outputs as [{\"name\": ...}], or leave 'outputs' out to get them all.");
-        }
-        outputNames.add(output.name);
-        if (output.binary != null) {
-            binaryByOutput.put(output.name, output.binary);
-        }
+        request.addOutput(output);
     }
 
-    private void readOutputParameter(String key, OutputEntry output) {
-        if (key.equals("binary_data")) {
-            output.binary = json.bool();
-        } else if (key.equals("shared_memory_region")
-                || (key.equals("classification") && json.count(Long.MAX_VALUE) > 0)) {
-            throw new PaddockException(
-                    ErrorCode.BAD_REQUEST,
-                    "The output parameter '%s' is not supported.".formatted(key),
-                    "Leave it out, and the reply will hold the tensor itself.");
-        }
-    }
-
-    private RestRequest finish(RequestBody body) throws IOException {
-        Map<String, Tensor> tensors = new LinkedHashMap<>();
+    private void readTensors() throws IOException {
         for (InputEntry input : inputs) {
-            if (tensors.put(input.name(), input.tensor(body)) != null) {
-                throw new PaddockException(
-                        ErrorCode.BAD_INPUT, "Input '%s' is given twice.".formatted(input.name()), "Give it once.");
-            }
+            request.addInput(input.name(), input.tensor());
         }
         if (body.read() >= 0) {
             throw new PaddockException(
@@ -170,14 +129,41 @@ final class RequestDecoder {
                     "The body goes on after the last tensor.",
                     "After the JSON, send just the bytes that each input's 'binary_data_size' announces.");
         }
-        return new RestRequest(id, tensors, outputNames, timeout, binaryByDefault, binaryByOutput);
     }
 
-    private static final class OutputEntry {
-        @Nullable
-        String name;
+    /** With no JSON, the body is the only input, and its length tells the one size that may vary. */
+    private void readBareInput() throws IOException {
+        if (expected.size() != 1) {
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "With an %s of 0 the body is the only input, but the model has %s."
+                            .formatted(InferRoute.JSON_LENGTH, expected.size()),
+                    EITHER_FORM);
+        }
+        TensorSpec spec = expected.get(0);
+        byte[] bytes = body.readAllBytes();
+        int[] shape = shapeOf(spec, bytes.length / spec.dtype().bytes());
+        Inputs.requireBytes(spec.name(), bytes.length, spec.dtype(), shape);
+        body.willHold(bytes.length + Inputs.memoryOf(spec.dtype(), Tensor.sizeOf(shape)));
+        request.addInput(spec.name(), TensorBytes.read(new ByteArrayInputStream(bytes), spec.dtype(), shape));
+        request.replyInBinary();
+    }
 
-        @Nullable
-        Boolean binary;
+    private static int[] shapeOf(TensorSpec spec, int elements) {
+        int[] shape = spec.shape().stream().mapToInt(Math::toIntExact).toArray();
+        int[] free =
+                IntStream.range(0, shape.length).filter(axis -> shape[axis] < 0).toArray();
+        // Beside another size that may vary, the batch is one.
+        if (free.length > (free.length > 0 && free[0] == 0 ? 2 : 1)) {
+            throw Inputs.refusal(
+                    spec.name(),
+                    "has the shape %s, which the body's length does not settle".formatted(spec.shape()),
+                    EITHER_FORM);
+        }
+        if (free.length > 0) {
+            Arrays.stream(free).forEach(axis -> shape[axis] = 1);
+            shape[free[free.length - 1]] = elements / Math.max(1, Inputs.countOf(spec.name(), shape));
+        }
+        return shape;
     }
 }

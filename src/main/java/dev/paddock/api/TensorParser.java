@@ -1,6 +1,5 @@
 package dev.paddock.api;
 
-import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
@@ -10,53 +9,55 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.io.NumberInput;
 
-/** Reads a tensor's {@code data}, flat or nested, straight into a primitive array. */
+/** Reads a tensor's JSON elements, flat or nested, straight into a primitive array. */
 final class TensorParser {
     /** The array grows as elements arrive, so a declared shape alone takes no more than this. */
     private static final int FIRST_CAPACITY = 1 << 12;
 
     private final JsonParser parser;
+    private final RequestBody body;
     private final String name;
     private final DType dtype;
-    private final int[] shape;
-    private final int expected;
+    private final int most;
+    private final Nesting nesting = new Nesting();
     private Tensor elements;
     private long count;
 
-    private TensorParser(JsonParser parser, String name, DType dtype, int[] shape) {
+    private TensorParser(JsonParser parser, RequestBody body, String name, DType dtype, int most, int capacity) {
         this.parser = parser;
+        this.body = body;
         this.name = name;
         this.dtype = dtype;
-        this.shape = shape;
-        this.expected = countOf(name, shape);
-        this.elements = Tensor.zeros(dtype, Math.min(expected, FIRST_CAPACITY));
+        this.most = most;
+        body.willHold(Inputs.memoryOf(dtype, capacity));
+        this.elements = Tensor.zeros(dtype, capacity);
     }
 
     /** Reads the value that the parser is on. A lone number stands for an array of one. */
-    static Tensor parse(JsonParser parser, String name, DType dtype, int[] shape) {
-        return new TensorParser(parser, name, dtype, shape).read();
-    }
-
-    static int countOf(String name, int[] shape) {
-        try {
-            return Tensor.sizeOf(shape);
-        } catch (PaddockException tooLarge) {
-            throw refusal(
+    static Tensor parse(JsonParser parser, RequestBody body, String name, DType dtype, int[] shape) {
+        int size = Inputs.countOf(name, shape);
+        TensorParser reader = new TensorParser(parser, body, name, dtype, size, Math.min(size, FIRST_CAPACITY));
+        reader.readValue();
+        Inputs.requireCount(name, reader.count, shape);
+        if (!reader.nesting.fits(shape, size)) {
+            throw Inputs.refusal(
                     name,
-                    "has the shape %s, which is more than %s elements"
-                            .formatted(Arrays.toString(shape), Tensor.MAX_SIZE),
-                    tooLarge.remedy());
+                    "has nested arrays that do not follow its shape %s".formatted(Arrays.toString(shape)),
+                    "Nest the data as the shape says, or send it flat in row-major order.");
         }
+        return reader.elements.reshape(shape);
     }
 
-    static PaddockException refusal(String input, String fault, String remedy) {
-        return new PaddockException(ErrorCode.BAD_INPUT, "Input '%s' %s.".formatted(input, fault), remedy);
+    /** For a tensor whose shape only its nesting tells: {@link #readValue} for each row, and then {@link #rows}. */
+    static TensorParser ofRows(JsonParser parser, RequestBody body, String name, DType dtype) {
+        TensorParser reader = new TensorParser(parser, body, name, dtype, Tensor.MAX_SIZE, 64);
+        reader.nesting.open(0);
+        return reader;
     }
 
-    private Tensor read() {
-        Nesting nesting = new Nesting();
-        JsonToken token = parser.currentToken();
-        while (true) {
+    void readValue() {
+        int depth = nesting.depth();
+        for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
             if (token == JsonToken.START_ARRAY) {
                 nesting.open(count);
             } else if (token == JsonToken.END_ARRAY) {
@@ -65,24 +66,21 @@ final class TensorParser {
                 nesting.element();
                 add(token);
             }
-            if (nesting.isComplete()) {
-                break;
+            if (nesting.depth() == depth) {
+                return;
             }
-            token = parser.nextToken();
         }
-        if (count != expected) {
-            throw refusal(
-                    name,
-                    "has %s elements, but its shape %s needs %s".formatted(count, Arrays.toString(shape), expected),
-                    "Make the data and the shape agree.");
-        }
-        if (!nesting.fits(shape, expected)) {
-            throw refusal(
-                    name,
-                    "has nested arrays that do not follow its shape %s".formatted(Arrays.toString(shape)),
-                    "Nest the data as the shape says, or send it flat in row-major order.");
-        }
-        return elements.reshape(shape);
+    }
+
+    /** The values that were read, stacked. */
+    Tensor rows() {
+        nesting.close(count);
+        int[] shape = nesting.shape()
+                .orElseThrow(() -> Inputs.refusal(
+                        name, "has nested arrays of unequal lengths", "Pad them, or send them in separate requests."));
+        Inputs.requireCount(name, count, shape);
+        body.willHold(Inputs.memoryOf(dtype, count));
+        return Tensor.wrap(dtype, elements.array(), shape).copy();
     }
 
     private void add(JsonToken token) {
@@ -90,10 +88,12 @@ final class TensorParser {
             throw badElement();
         }
         // Surplus elements are only counted, for the error's sake.
-        if (count < expected) {
+        if (count < most) {
             int index = (int) count;
             if (index == elements.size()) {
-                Tensor larger = Tensor.zeros(dtype, (int) Math.min(expected, 4 * count));
+                int capacity = (int) Math.min(most, 4 * count);
+                body.willHold(Inputs.memoryOf(dtype, capacity - count));
+                Tensor larger = Tensor.zeros(dtype, capacity);
                 System.arraycopy(elements.array(), 0, larger.array(), 0, index);
                 elements = larger;
             }
@@ -164,16 +164,6 @@ final class TensorParser {
     }
 
     private PaddockException badElement() {
-        String remedy;
-        if (dtype.isFloat()) {
-            remedy = "Give numbers within that type's range, or \"NaN\", \"Infinity\" or \"-Infinity\".";
-        } else {
-            remedy = dtype == DType.BOOL ? "Give true or false." : "Give whole numbers within that type's range.";
-        }
-        return refusal(
-                name,
-                "has %s as element %s, which %s (%s) cannot hold"
-                        .formatted(JsonCursor.found(parser), count, Datatypes.nameOf(dtype), dtype),
-                remedy);
+        return Inputs.badElement(name, JsonCursor.found(parser), count, dtype);
     }
 }

@@ -2,6 +2,7 @@ package dev.paddock.api;
 
 import dev.paddock.engine.Tolerance;
 import dev.paddock.inference.Trials;
+import dev.paddock.scheduler.Reservation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
@@ -16,17 +17,22 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/models/{name}/versions/{version}")
 final class TrialsController {
     private final Trials trials;
+    private final ProtocolService service;
     private final ApiLimits limits;
 
-    TrialsController(Trials trials, ApiLimits limits) {
+    TrialsController(Trials trials, ProtocolService service, ApiLimits limits) {
         this.trials = trials;
+        this.service = service;
         this.limits = limits;
     }
 
     @PostMapping("/profile")
     ResponseEntity<byte[]> profile(@PathVariable String name, @PathVariable String version, HttpServletRequest request)
             throws IOException {
-        return Json.ok(ReportJson.profile(trials.profile(name, version, InferRoute.decoderOf(request, limits))));
+        try (Reservation memory = service.reserve()) {
+            return Json.ok(
+                    ReportJson.profile(trials.profile(name, version, InferRoute.decoderOf(request, limits, memory))));
+        }
     }
 
     @PostMapping("/compare")
@@ -38,12 +44,14 @@ final class TrialsController {
                 query.number("rtol", usual.relative()),
                 query.number("atol", usual.absolute()),
                 query.choice("equal_nan", List.of(true, false), usual.equalNan()));
-        return Json.ok(ReportJson.comparison(trials.compare(
-                name,
-                version,
-                query.text("model").orElse(name),
-                query.text("version").orElse(null),
-                tolerance,
-                InferRoute.decoderOf(request, limits))));
+        try (Reservation memory = service.reserve()) {
+            return Json.ok(ReportJson.comparison(trials.compare(
+                    name,
+                    version,
+                    query.text("model").orElse(name),
+                    query.text("version").orElse(null),
+                    tolerance,
+                    InferRoute.decoderOf(request, limits, memory))));
+        }
     }
 }

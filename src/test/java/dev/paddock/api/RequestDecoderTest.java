@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.core.JsonGenerator;
 
 class RequestDecoderTest {
     private static final long LIMIT = 1 << 20;
@@ -148,14 +149,14 @@ class RequestDecoderTest {
             {"inputs": [], "inputs": []}                        | "inputs"
             {"inputs": {"x": [1]}}                              | an object at /inputs
             {"inputs": [null]}                                  | null at /inputs/0
-            {"inputs": [{"data": [1]}]}                         | no 'name'. The model's inputs are [x, words]
+            {"inputs": [{"data": [1]}]}                         | no 'name'. The model's inputs are 'x', 'words'
             {"inputs": [{"name": "x", "shape": [], "data": 1}]} | no 'datatype'
             {"inputs": [{"name": "x", "datatype": "FP32", "data": 1}]}      | no 'shape'
             {"inputs": [{"name": "x", "datatype": "FP32", "shape": []}]}    | no 'data'
             {"inputs": [], "outputs": ["y"]}                    | "y" at /outputs/0
             {"inputs": [], "outputs": [{}]}                     | /outputs/0 has no 'name'
             {"inputs": [], "parameters": {"timeout": -1}}       | -1 at /parameters/timeout
-            {"inputs": [], "outputs": [{"name": "y", "parameters": {"classification": 3}}]} | 'classification'
+            {"inputs": [], "outputs": [{"name": "y", "parameters": {"shared_memory_region": "r"}}]} | not supported
             """)
     void refusesAMalformedRequest(String request, String words) {
         assertRefused(() -> decode(request), words);
@@ -191,7 +192,7 @@ class RequestDecoderTest {
     @Test
     void refusesAJsonLengthThatDoesNotFit() {
         byte[] body = "{\"inputs\":[]}".getBytes(UTF_8);
-        for (String length : List.of("14", "2000000000", "-1", "0", "x")) {
+        for (String length : List.of("14", "2000000000", "-1", "x")) {
             assertRefused(() -> decode(body, body.length, length), "does not fit the body");
         }
     }
@@ -208,16 +209,15 @@ class RequestDecoderTest {
         System.arraycopy(head, 0, body, 0, head.length);
         Tensor sent = TensorBytes.read(new ByteArrayInputStream(body, head.length, body.length), type, size);
 
-        RestRequest request = decode(body, random.nextBoolean() ? body.length : -1, "" + head.length);
+        ProtocolRequest request = decode(body, random.nextBoolean() ? body.length : -1, "" + head.length);
         ByteArrayOutputStream reply = new ByteArrayOutputStream();
         StoredVersion version =
                 new StoredVersion(UUID.randomUUID(), "m", 1, Settings.defaults(), false, Instant.EPOCH, List.of());
-        ReplyEncoder.writeJson(
-                new Answer<>(
-                        version,
-                        request,
-                        List.of(new NamedTensor("x", request.inputs().get("x")))),
-                reply);
+        List<NamedTensor> outputs =
+                List.of(new NamedTensor("x", request.inputs().get("x")));
+        try (JsonGenerator json = Json.MAPPER.createGenerator(reply)) {
+            ReplyEncoder.writeJson(ProtocolReply.of(new Answer<>(version, request, outputs)), json);
+        }
         String text = reply.toString(UTF_8);
         List<String> fields = new ArrayList<>(List.of(
                 text.substring(text.indexOf("\"name\""), text.length() - 3).split(",(?=\"\\w+\":)")));
@@ -244,12 +244,13 @@ class RequestDecoderTest {
         return decode(request).inputs().get("x");
     }
 
-    private static RestRequest decode(String request) throws IOException {
+    private static ProtocolRequest decode(String request) throws IOException {
         byte[] body = request.getBytes(UTF_8);
         return decode(body, body.length, null);
     }
 
-    private static RestRequest decode(byte[] body, long statedLength, @Nullable String jsonLength) throws IOException {
+    private static ProtocolRequest decode(byte[] body, long statedLength, @Nullable String jsonLength)
+            throws IOException {
         RequestBody stream = new RequestBody(new ByteArrayInputStream(body), statedLength, LIMIT, "the limit");
         return RequestDecoder.decode(stream, jsonLength, new FakeModel().inputs());
     }

@@ -176,7 +176,7 @@ class RoutesTest {
     void routingErrorsTakeTheFormOfTheirPath() {
         server.get("/api/nothing").expectProblem(404, "NOT_FOUND", "/api/nothing");
         server.get("/v2/nothing").expectError(404, "/v2/nothing");
-        server.get("/v1/models").expectError(404, "/v1/models");
+        server.get("/v1/nothing").expectError(404, "/v1/nothing");
         server.post("/api/models", "").expectProblem(405, "METHOD_NOT_ALLOWED", "POST");
         server.get(INFER).expectError(405, "GET");
         assertThat(server.get(INFER).header("Allow")).isEqualTo("POST");
@@ -192,7 +192,7 @@ class RoutesTest {
 
         assertThat(server.get("/v2/health/live").expect(200).text()).isEqualTo("{\"live\":true}");
         assertThat(server.get("/v2/health/ready").expect(200).text()).isEqualTo("{\"ready\":true}");
-        assertThat(server.get("/v2").json().get("extensions")).hasToString("[\"binary_tensor_data\"]");
+        assertThat(server.get("/v2").json().get("extensions").toString()).contains("binary_tensor_data", "statistics");
         assertThat(server.get("/v2/models/m/versions/1/ready").text()).isEqualTo("{\"name\":\"m\",\"ready\":true}");
         JsonNode metadata = server.get("/v2/models/m").json();
         assertThat(metadata).isEqualTo(server.get("/v2/models/m/versions/1").json());

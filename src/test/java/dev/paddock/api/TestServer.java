@@ -3,9 +3,12 @@ package dev.paddock.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.paddock.api.grpc.GrpcServer;
 import dev.paddock.cli.Server;
 import dev.paddock.inference.ModelLoader;
 import dev.paddock.inference.Startup;
+import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -25,13 +28,14 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import tools.jackson.databind.JsonNode;
 
-/** The real server on a free port, and a client for it. */
+/** The real server on free ports, and clients for it. */
 public final class TestServer implements AutoCloseable {
     static final String MULTIPART = "multipart/form-data; boundary=test-boundary";
 
     private final HttpClient client =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final ConfigurableApplicationContext context;
+    private @Nullable ManagedChannel channel;
 
     /** With no {@code loader}, the engine loads the models. */
     public TestServer(Path data, @Nullable ModelLoader loader, String... settings) {
@@ -43,8 +47,22 @@ public final class TestServer implements AutoCloseable {
         }
         List<String> arguments = new ArrayList<>(List.of(settings));
         arguments.addAll(List.of("--server.port=0", "--paddock.data=" + data));
+        if (arguments.stream().noneMatch(setting -> setting.startsWith("--paddock.grpc.port="))) {
+            arguments.add("--paddock.grpc.port=0");
+        }
         context = application.run(arguments.toArray(String[]::new));
         context.getBean(Startup.class).await();
+    }
+
+    public synchronized ManagedChannel grpc() {
+        if (channel == null) {
+            channel = ManagedChannelBuilder.forAddress(
+                            "127.0.0.1", context.getBean(GrpcServer.class).port())
+                    .usePlaintext()
+                    .maxInboundMessageSize(Integer.MAX_VALUE)
+                    .build();
+        }
+        return channel;
     }
 
     public String url() {
@@ -100,6 +118,9 @@ public final class TestServer implements AutoCloseable {
     @Override
     public void close() {
         context.close();
+        if (channel != null) {
+            channel.shutdownNow();
+        }
     }
 
     record Part(byte[] disposition, byte[] content) {
