@@ -34,6 +34,7 @@ def server() -> Iterator[httpx.Client]:
         httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client,
     ):
         flags = ["--server.address=127.0.0.1", f"--server.port={port}", f"--paddock.data={data}"]
+        flags.append("--paddock.grpc.port=0")
         with subprocess.Popen([workspace.ROOT / "paddock", "serve", *flags], stdout=log, stderr=log) as process:
             try:
                 deadline = time.monotonic() + START_SECONDS

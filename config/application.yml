@@ -23,7 +23,7 @@ paddock:
     threads: 0
 
   grpc:
-    # Reserved for gRPC. Nothing listens on it yet.
+    # For gRPC, on the same address as REST. 0 takes a free port, which the log names.
     port: 8081
 
   unloading:

@@ -26,7 +26,7 @@ import org.springframework.context.support.GenericApplicationContext;
 /** Puts the server together. Nothing is found by scanning: every part is named here or in an import. */
 @Configuration(proxyBeanMethods = false)
 @EnableAutoConfiguration
-@Import({ApiConfiguration.class, RolloutWiring.class, PredictWiring.class, OcrWiring.class})
+@Import({ApiConfiguration.class, RolloutWiring.class, PredictWiring.class, OcrWiring.class, ProtocolWiring.class})
 public final class Server {
     Server() {}
 
