@@ -135,7 +135,9 @@ def main() -> int:
             print(f"| {case.folder.name} | {list(shape)} | {' | '.join(cells)} |", flush=True)
     finally:
         workers.close()
-    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f} over {len(ratios)} models, least {min(ratios):.2f}.")
+    print(
+        f"\nGeometric mean {statistics.geometric_mean(ratios):.2f} over {len(ratios)} models, least {min(ratios):.2f}."
+    )
     return 1 if failures else 0
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import casefile
 
+import chart
 import engines
 import report
 import workspace
@@ -72,6 +73,7 @@ def main() -> int:
     parser.add_argument("--threads", nargs="+", type=positive, default=[1, 2])
     parser.add_argument("--rounds", type=positive, default=8, help=f"turns of {TURN_MS} ms for each (%(default)s)")
     parser.add_argument("--json", type=Path, default=workspace.WORK / "results.json", help="where every time is kept")
+    parser.add_argument("--chart", type=Path, help="an SVG file to draw the results in")
     options = parser.parse_args()
 
     commands = {engine: engines.command(engine) for engine in engines.TITLES if engine in ["paddock", *options.peers]}
@@ -84,6 +86,8 @@ def main() -> int:
     facts = [asdict(row) | {"medians_ms": row.medians(), "speedups": row.speedups()} for row in rows]
     summary = {"machine": report.machine(), "geometric_means": report.geometric_means(rows), "rows": facts}
     options.json.write_text(json.dumps(summary) + "\n")
+    if options.chart:
+        options.chart.write_text(chart.svg(rows))
     return 0 if all(row.medians().keys() == commands.keys() for row in rows) else 1
 
 
