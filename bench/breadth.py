@@ -20,7 +20,7 @@ PADDLE_SETTINGS = {"old executor": engines.OLD_EXECUTOR, "new executor": engines
 LAST_RESORT: dict[str, Any] = {"disable_onednn": []}
 WARM_UP_MS, TURN_MS = 1000, 100
 LINE_WIDTH, SHORT_SIDE = 320, 384
-# Deep networks with seeded weights amplify rounding; the conformance checks hold the recorded sizes to their tolerances.
+# Seeded weights amplify rounding. The conformance checks hold the recorded sizes to their own tolerances.
 TOLERANCE = 0.02
 
 
