@@ -1,0 +1,111 @@
+import { useState } from "react";
+import { versionKey } from "@/api/models";
+import type { Version } from "@/api/types";
+import { shape } from "@/lib/format";
+import { draftsOf, example, faults, type Draft, type Fill } from "@/lib/tensors";
+import { Button, Field } from "./controls";
+import { FilePicker } from "./DropZone";
+import { Problem } from "./states";
+
+const remembered = new Map<string, Draft[]>();
+
+const examples = ({ inputs = [] }: Version) => inputs.map((spec) => example(spec, inputs));
+
+/** A version's inputs. What was typed to try it is also there to profile and compare it. */
+export function useDrafts(version: Version) {
+  const key = versionKey(version).join("/");
+  const [drafts, setDrafts] = useState(() => remembered.get(key) ?? examples(version));
+  const set = (next: Draft[]) => {
+    remembered.set(key, next);
+    setDrafts(next);
+  };
+  return [drafts, set] as const;
+}
+
+export function TensorForm({
+  version,
+  drafts,
+  onChange,
+}: {
+  version: Version;
+  drafts: Draft[];
+  onChange: (drafts: Draft[]) => void;
+}) {
+  const [error, setError] = useState<Error | null>(null);
+  const open = async (file: File) => {
+    const loaded = draftsOf(await file.text());
+    setError(loaded ? null : new Error(`${file.name} is not an inference request in JSON.`));
+    if (loaded) onChange(loaded);
+  };
+  return (
+    <>
+      {drafts.map((draft, index) => (
+        <TensorFields
+          key={index}
+          draft={draft}
+          declared={version.inputs?.find(({ name }) => name === draft.name)?.shape}
+          onChange={(change) => onChange(drafts.with(index, { ...draft, ...change }))}
+        />
+      ))}
+      {!drafts.length && <p className="muted">This version takes no inputs.</p>}
+      <Problem error={error} />
+      <div className="row">
+        <FilePicker
+          className="compact"
+          label="Open a request file"
+          accept=".json"
+          onFiles={([file]) => void open(file!)}
+        />
+        <Button className="compact quiet" onClick={() => onChange(examples(version))}>
+          Reset to the example
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function TensorFields({
+  draft,
+  declared,
+  onChange,
+}: {
+  draft: Draft;
+  declared?: number[];
+  onChange: (change: Partial<Draft>) => void;
+}) {
+  const fault = faults(draft);
+  return (
+    <fieldset className="stack tight" aria-label={draft.name}>
+      <div className="row">
+        <strong className="mono wrap">{draft.name}</strong>
+        <span className="badge">
+          {draft.datatype} {declared && shape(declared)}
+        </span>
+      </div>
+      <div className="fields">
+        <Field label="Shape" fault={fault.shape}>
+          <input className="mono" value={draft.shape} onChange={(event) => onChange({ shape: event.target.value })} />
+        </Field>
+        <Field label="Fill with">
+          <select value={draft.fill} onChange={(event) => onChange({ fill: event.target.value as Fill })}>
+            <option value="random">Random, 0 to 1</option>
+            <option value="zeros">Zeros</option>
+            <option value="ones">Ones</option>
+            <option value="values">Typed values</option>
+          </select>
+        </Field>
+      </div>
+      {draft.fill === "values" && (
+        <Field label="Values" fault={fault.values}>
+          <textarea
+            className="mono"
+            rows={draft.values.length > 60 ? 3 : 1}
+            spellCheck={false}
+            value={draft.values}
+            onChange={(event) => onChange({ values: event.target.value })}
+          />
+        </Field>
+      )}
+    </fieldset>
+  );
+}
