@@ -1,7 +1,9 @@
 FROM maven:3.9-eclipse-temurin-17 AS build
+COPY --from=node:22-bookworm-slim /usr/local /usr/local
 WORKDIR /build
 COPY pom.xml .
 COPY src src
+COPY frontend frontend
 RUN --mount=type=cache,target=/root/.m2 \
     mvn -B -q -Dquick -Dmaven.test.skip package \
     && java -Djarmode=tools -jar target/paddock.jar extract --destination app

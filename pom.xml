@@ -273,6 +273,22 @@
               <sourceRoot>${kernel.sources}</sourceRoot>
             </configuration>
           </execution>
+          <execution>
+            <id>build-dashboard</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>npm</executable>
+              <workingDirectory>${project.basedir}/frontend</workingDirectory>
+              <arguments>
+                <argument>run</argument>
+                <argument>maven</argument>
+                <argument>${project.build.outputDirectory}/dashboard</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -436,6 +452,25 @@
                     <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED</arg>
                     <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <!-- tsc, ESLint, Prettier and Vitest. -->
+              <execution>
+                <id>check-dashboard</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>npm</executable>
+                  <workingDirectory>${project.basedir}/frontend</workingDirectory>
+                  <commandlineArgs>run check</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

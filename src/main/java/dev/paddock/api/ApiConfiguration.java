@@ -20,6 +20,7 @@ import org.springframework.context.annotation.Import;
     ExplainController.class,
     MetadataController.class,
     InferRoute.class,
+    Dashboard.class,
     PlainPaths.class,
     ErrorAdvice.class
 })
