@@ -1,3 +1,7 @@
+{{- $shared := include "paddock.shared" . }}
+{{- if and (include "paddock.several" .) (not $shared) }}
+{{- fail "Several replicas cannot share H2 or a volume. Set both database.url and s3.bucket, or keep one replica with no autoscaling." }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -5,10 +9,20 @@ metadata:
   labels:
     {{- include "paddock.labels" . | nindent 4 }}
 spec:
-  # One server has the data folder at a time, so the old pod must stop before the new one starts.
-  replicas: 1
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
   strategy:
+    {{- if $shared }}
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 25%
+      maxUnavailable: 0
+    {{- else }}
+    # One server has the volume at a time, so the old pod must stop before the new one starts.
     type: Recreate
+    {{- end }}
+  progressDeadlineSeconds: {{ add .Values.startupSeconds 300 }}
   selector:
     matchLabels:
       {{- include "paddock.selectorLabels" . | nindent 6 }}
@@ -16,60 +30,65 @@ spec:
     metadata:
       labels:
         {{- include "paddock.labels" . | nindent 8 }}
-      {{- with .Values.podAnnotations }}
       annotations:
+        # A new password restarts the pods.
+        checksum/credentials: {{ include "paddock.credentials" . | sha256sum | quote }}
+        {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
-      {{- end }}
+        {{- end }}
     spec:
       {{- include "paddock.pod" . | nindent 6 }}
-      terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
+      terminationGracePeriodSeconds: {{ add .Values.shutdown.acceptSeconds .Values.shutdown.drainSeconds 15 }}
+      {{- if and .Values.gpu.enabled .Values.gpu.runtimeClassName }}
+      runtimeClassName: {{ .Values.gpu.runtimeClassName | quote }}
+      {{- end }}
       containers:
         - name: paddock
           {{- include "paddock.container" . | nindent 10 }}
           args:
-            - serve
-            - --server.address=0.0.0.0
-            - --paddock.data=/data
-            {{- range $name, $value := .Values.settings }}
-            {{- /* Helm would print a large number as 1e+06. */}}
-            - {{ printf "--%s=%v" $name (kindIs "float64" $value | ternary (toJson $value) $value) | quote }}
-            {{- end }}
+            {{- include "paddock.arguments" . | nindent 12 }}
           env:
-            - name: PADDOCK_JAVA_OPTS
-              value: {{ .Values.javaOptions | quote }}
+            {{- include "paddock.commonEnvironment" . | indent 12 }}
+            {{- include "paddock.keyEnvironment" . | indent 12 }}
+            {{- include "paddock.hostsEnvironment" . | indent 12 }}
+            {{- include "paddock.storageEnvironment" . | indent 12 }}
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           ports:
             - name: http
               containerPort: 8080
-          startupProbe:
-            httpGet:
-              path: /v2/health/ready
-              port: http
-            periodSeconds: 2
-            failureThreshold: {{ div .Values.startupSeconds 2 }}
-          readinessProbe:
-            httpGet:
-              path: /v2/health/ready
-              port: http
-            timeoutSeconds: 5
-          livenessProbe:
-            httpGet:
-              path: /v2/health/live
-              port: http
-            timeoutSeconds: 5
-            failureThreshold: 6
-          resources:
-            {{- toYaml .Values.resources | nindent 12 }}
+            - name: grpc
+              containerPort: 8081
           volumeMounts:
             - name: data
               mountPath: /data
             - name: tmp
               mountPath: /tmp
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         - name: data
+          {{- if $shared }}
+          emptyDir:
+            sizeLimit: {{ .Values.persistence.size }}
+          {{- else }}
           persistentVolumeClaim:
-            claimName: {{ .Values.persistence.existingClaim | default (include "paddock.name" .) }}
+            claimName: {{ .Values.persistence.existingClaim | default (include "paddock.name" .) | quote }}
+          {{- end }}
         - name: tmp
           emptyDir: {}
-      {{- with pick .Values "nodeSelector" "tolerations" "affinity" }}
-      {{- toYaml . | nindent 6 }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- if include "paddock.several" . }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "paddock.selectorLabels" . | nindent 14 }}
       {{- end }}
+      {{- pick .Values "nodeSelector" "tolerations" "affinity" | toYaml | nindent 6 }}

@@ -4,6 +4,10 @@ metadata:
   name: {{ include "paddock.name" . }}
   labels:
     {{- include "paddock.labels" . | nindent 4 }}
+  {{- with .Values.service.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   type: {{ .Values.service.type }}
   selector:
@@ -12,3 +16,7 @@ spec:
     - name: http
       port: {{ .Values.service.port }}
       targetPort: http
+    - name: grpc
+      port: {{ .Values.service.grpcPort }}
+      targetPort: grpc
+      appProtocol: kubernetes.io/h2c
