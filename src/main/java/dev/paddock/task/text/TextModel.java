@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Labels or embeds texts, from a model's first output. Each runs alone, unpadded, so others cannot change its answer. */
 public final class TextModel implements TextTask {
-    /** An output with no labels is taken for an embedding if it is at least this wide. */
+    /** An output with no labels is taken for an embedding if it is at least this wide, or as wide as the model. */
     private static final int NARROWEST_EMBEDDING = 128;
 
     private static final int TEXTS_AT_ONCE = 64;
@@ -54,7 +54,7 @@ public final class TextModel implements TextTask {
             labels = namedIn(settings.section("id2label"), width);
         }
         boolean scores = wanted == null
-                ? !labels.isEmpty() || width < NARROWEST_EMBEDDING
+                ? !labels.isEmpty() || (width < NARROWEST_EMBEDDING && width != settings.integer("hidden_size", 0))
                 : wanted == TaskKind.TEXT_CLASSIFICATION;
         if (!scores) {
             return new TextModel(TaskKind.TEXT_EMBEDDING, encoder, List.of(), shape.size() == 3, "");
