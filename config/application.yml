@@ -47,10 +47,11 @@ paddock:
     upload-files: 20000
     # One inference request's body, below 2GB. Its tensors are held in memory.
     request-size: 256MB
-    # How many requests may wait for a worker; one more gets 429. A longer queue rides out longer bursts,
-    # but makes its last request wait longer. Keep it well under server.tomcat.threads.max, which is 1024.
+    # How many requests may wait for one version; one more gets 429. A longer queue rides out longer bursts, but makes
+    # its last request wait longer. All versions together may queue three times as many: keep that under
+    # server.tomcat.threads.max, which is 1024.
     queue-length: 256
-    # The inputs of all waiting requests together. An empty queue takes one request of any size.
+    # The inputs of one version's waiting requests. An empty queue takes one request of any size.
     queue-size: 1GB
     # From queueing a request to its answer; after that it gets 504. A request's own `timeout` can only shorten it.
     timeout: 60s
