@@ -2,8 +2,7 @@ package dev.paddock.engine;
 
 import dev.paddock.device.Backend;
 import dev.paddock.device.cpu.CpuBackend;
-import dev.paddock.error.ErrorCode;
-import dev.paddock.error.PaddockException;
+import dev.paddock.device.cuda.GpuOptions;
 import dev.paddock.format.SavedModel;
 import dev.paddock.format.SourceFile;
 import dev.paddock.ops.LoweredProgram;
@@ -13,17 +12,22 @@ import dev.paddock.program.Program;
 import dev.paddock.program.Surgery;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Loads saved Paddle models, and owns the threads and the memory budget that their runs share. */
 public final class Engine implements AutoCloseable {
     private final int threads;
     private final Path scratchFolder;
     private final Backend cpu;
+    private final Placer placer;
 
     private Engine(Builder builder) {
+        GpuOptions gpuOptions = GpuOptions.of(builder.environment);
         this.threads = builder.threads;
         this.scratchFolder = builder.scratchFolder;
         this.cpu = new CpuBackend(threads, Runtime.getRuntime().maxMemory() / 2, CpuBackend.Mode.FASTEST);
+        this.placer = new Placer(cpu, gpuOptions);
     }
 
     public static Builder builder() {
@@ -37,36 +41,35 @@ public final class Engine implements AutoCloseable {
     /** The CPU, then each GPU, as they are now. The names and the order never change. */
     public List<Device> devices() {
         Runtime jvm = Runtime.getRuntime();
-        return List.of(
-                new Device(
-                        "cpu",
-                        System.getProperty("os.arch"),
-                        threads,
-                        jvm.maxMemory(),
-                        jvm.totalMemory() - jvm.freeMemory(),
-                        null),
-                new Device("cuda", "NVIDIA GPU", 0, 0, 0, "This build runs on the CPU only."));
+        Device processor = new Device(
+                "cpu",
+                System.getProperty("os.arch"),
+                threads,
+                jvm.maxMemory(),
+                jvm.totalMemory() - jvm.freeMemory(),
+                null);
+        return Stream.concat(Stream.of(processor), placer.gpuDevices().stream()).toList();
     }
 
     /** Loads the model in a folder, an archive, or a program file with its parameters beside it. */
     public Model load(Path path, Settings settings) {
-        return load(backend(settings.device()), SavedModel.open(path, scratchFolder), settings);
+        return load(placer.backend(settings), SavedModel.open(path, scratchFolder), settings);
     }
 
     /** Loads the one model that the files hold, recognising each by its content. */
     public Model load(List<ModelFile> files, Settings settings) {
-        return load(backend(settings.device()), open(files), settings);
+        return load(placer.backend(settings), open(files), settings);
     }
 
     /** Opens what {@link #load(Path, Settings)} would load, without compiling it or reading its weights. */
     public Inspector inspect(Path path, Settings settings) {
-        Backend backend = backend(settings.device());
+        Backend backend = placer.backend(settings);
         return new Inspector(SavedModel.open(path, scratchFolder), settings, backend, true);
     }
 
     /** Opens what {@link #load(List, Settings)} would load, without compiling it or reading its weights. */
     public Inspector inspect(List<ModelFile> files, Settings settings) {
-        Backend backend = backend(settings.device());
+        Backend backend = placer.backend(settings);
         return new Inspector(open(files), settings, backend, true);
     }
 
@@ -78,7 +81,7 @@ public final class Engine implements AutoCloseable {
                 scratchFolder);
     }
 
-    private static Model load(Backend backend, SavedModel saved, Settings settings) {
+    private Model load(Backend backend, SavedModel saved, Settings settings) {
         try {
             Program program =
                     Surgery.prepare(saved.program(), settings.inputs(), settings.outputs(), settings.shapes());
@@ -87,35 +90,19 @@ public final class Engine implements AutoCloseable {
                     lowered,
                     saved.program().inputs().stream().map(Port::name).toList(),
                     settings.inputs().keySet());
-            Gradients gradients = new Gradients(program, lowered, signature, backend);
+            Gradients gradients = new Gradients(program, lowered, signature, cpu);
             return new LoadedModel(
                     saved,
                     program,
                     lowered,
                     signature,
                     gradients,
-                    new Replicas(backend.compile(lowered.graph()), List.of()),
+                    placer.place(lowered.graph(), signature, settings),
                     new Inspector(saved, settings, backend, false));
         } catch (RuntimeException | Error failure) {
             saved.close();
             throw failure;
         }
-    }
-
-    private Backend backend(String device) {
-        if (device.equals("auto") || device.equals(cpu.name())) {
-            return cpu;
-        }
-        if (device.matches("cuda(:\\d+)?")) {
-            throw new PaddockException(
-                    ErrorCode.DEVICE_UNAVAILABLE,
-                    "The device '" + device + "' is not available: this build runs on the CPU only.",
-                    "Set 'device' to 'auto' or 'cpu'.");
-        }
-        throw new PaddockException(
-                ErrorCode.BAD_SETTINGS,
-                "There is no device called '" + device + "'.",
-                "Set 'device' to auto, cpu, cuda or cuda:N.");
     }
 
     /** Returns once the JVM has compiled the kernels, which takes a few seconds the first time. */
@@ -125,6 +112,7 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
+        placer.close();
         cpu.close();
     }
 
@@ -132,8 +120,15 @@ public final class Engine implements AutoCloseable {
     public static final class Builder {
         private int threads = Runtime.getRuntime().availableProcessors();
         private Path scratchFolder = Path.of(System.getProperty("java.io.tmpdir"));
+        private Map<String, String> environment = System.getenv();
 
         private Builder() {}
+
+        /** Replaces the environment variables that say where CUDA is. */
+        Builder environment(Map<String, String> variables) {
+            this.environment = variables;
+            return this;
+        }
 
         /** How many threads may compute at once. The default is every usable CPU. */
         public Builder threads(int count) {

@@ -11,20 +11,13 @@ import dev.paddock.program.Parameter;
 import dev.paddock.program.Program;
 import dev.paddock.tensor.Tensor;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 
 /** A model that a back end has compiled. It keeps its files open, since parameters are read from them on demand. */
 final class LoadedModel implements Model {
-    /** Sizes to try for dynamic axes other than the batch. Networks that shrink an image need room. */
-    private static final int[] WARM_UP_SIZES = {64, 224, 1};
-
-    private static final int COLOURS = 3;
-    private static final int WARM_UP_ELEMENTS = 1 << 23;
     private static final Duration WARM_UP_TIME = Duration.ofSeconds(5);
 
     private final SavedModel saved;
@@ -147,9 +140,9 @@ final class LoadedModel implements Model {
     @Override
     public Optional<String> warmUp() {
         String reason = "";
-        for (int size : WARM_UP_SIZES) {
+        for (int size : MadeUpInputs.SIZES) {
             try {
-                run(syntheticInputs(size), RunOptions.defaults().withTimeout(WARM_UP_TIME));
+                run(MadeUpInputs.ones(inputs(), size), RunOptions.defaults().withTimeout(WARM_UP_TIME));
                 return Optional.empty();
             } catch (PaddockException refusal) {
                 reason = refusal.detail();
@@ -159,28 +152,6 @@ final class LoadedModel implements Model {
             }
         }
         return Optional.of(reason);
-    }
-
-    /** Ones: a valid id, length, mask and scale alike. */
-    private Map<String, Tensor> syntheticInputs(int dynamicSize) {
-        Map<String, Tensor> inputs = new HashMap<>();
-        long elements = 0;
-        for (TensorSpec spec : inputs()) {
-            int[] shape = IntStream.range(0, spec.shape().size())
-                    .map(axis -> spec.shape().get(axis) >= 0
-                            ? (int) Math.min(spec.shape().get(axis), Integer.MAX_VALUE)
-                            : axis == 0 ? 1 : axis == 1 && spec.shape().size() == 4 ? COLOURS : dynamicSize)
-                    .toArray();
-            elements += Tensor.sizeOf(shape);
-            if (elements > WARM_UP_ELEMENTS) {
-                throw new PaddockException(
-                        ErrorCode.TOO_LARGE, "Made-up inputs would be too large.", "Send a first request instead.");
-            }
-            Tensor ones = Tensor.zeros(spec.dtype(), shape);
-            IntStream.range(0, ones.size()).forEach(i -> ones.setLong(i, 1));
-            inputs.put(spec.name(), ones);
-        }
-        return inputs;
     }
 
     @Override
