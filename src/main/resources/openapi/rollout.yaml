@@ -41,6 +41,8 @@ paths:
               schema: {$ref: '#/components/schemas/Version'}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
+        '429': {$ref: '#/components/responses/Problem'}
+        '503': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/versions/{version}/promote:
     post:
       operationId: promoteVersion
@@ -122,6 +124,8 @@ paths:
               schema: {$ref: '#/components/schemas/Model'}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
+        '429': {$ref: '#/components/responses/Problem'}
+        '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/aliases/{alias}:
     put:
@@ -208,6 +212,8 @@ paths:
               schema: {$ref: '#/components/schemas/Model'}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
+        '429': {$ref: '#/components/responses/Problem'}
+        '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/shadow:
     put:

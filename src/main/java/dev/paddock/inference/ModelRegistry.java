@@ -8,18 +8,11 @@ import dev.paddock.repository.ModelRepository;
 import dev.paddock.repository.NewVersion;
 import dev.paddock.repository.StoredFile;
 import dev.paddock.repository.StoredModel;
-import dev.paddock.repository.StoredVersion;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -29,45 +22,35 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The models of this server: a cache of the repository's desired state. Requests read only the cache, and take no lock.
- * Every change, this server's or another's, reaches the cache through {@link #apply}. This object's lock keeps commits
- * and their publishing in one order; loading is done outside it.
+ * The models of this server. Requests read only the {@link ModelCache}, and take no lock. This object's lock keeps
+ * commits and their publishing in one order; loading is done outside it.
  */
 public final class ModelRegistry implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ModelRegistry.class);
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,127}");
 
     private final ModelRepository repository;
-    private final VersionListener.Factory listeners;
+    private final ModelCache cache;
     private final Residency residency;
-    private final Map<String, ServedModel> models = new ConcurrentHashMap<>();
     private final List<Consumer<String>> deletionGuards = new CopyOnWriteArrayList<>();
-    private long reconciled;
     private volatile boolean closed;
 
     /** Lists the stored versions at once; {@link #loadStored} makes them ready. */
     public ModelRegistry(
             ModelRepository repository, ModelLoader loader, VersionListener.Factory listeners, LoadLimits limits) {
         this.repository = repository;
-        this.listeners = listeners;
-        this.residency = new Residency(
-                loader, limits, () -> models.values().stream().flatMap(model -> model.versions().stream()));
-        this.reconciled = repository.revision();
-        for (String name : repository.revisions().keySet()) {
-            repository
-                    .model(name)
-                    .ifPresent(stored -> apply(stored, null).routed().forEach(ServedVersion::want));
-        }
+        this.cache = new ModelCache(repository, loader, listeners, limits);
+        this.residency = cache.residency();
     }
 
     public List<ServedModel> models() {
-        return models.values().stream()
+        return cache.all().stream()
                 .sorted(Comparator.comparing(ServedModel::name))
                 .toList();
     }
 
     public ServedModel model(String name) {
-        ServedModel model = models.get(name);
+        ServedModel model = cache.get(name);
         if (model == null) {
             throw closed ? Residency.stopping() : noModel(name);
         }
@@ -98,7 +81,7 @@ public final class ModelRegistry implements AutoCloseable {
                 boolean passedOver = version == null
                         && chosen.state() instanceof VersionState.Failed
                         && !model.select(null).equals(chosen);
-                if (!passedOver && model.equals(models.get(name))) {
+                if (!passedOver && model.equals(cache.get(name))) {
                     throw chosen.unavailable();
                 }
             } catch (PaddockException refusal) {
@@ -173,7 +156,7 @@ public final class ModelRegistry implements AutoCloseable {
     public synchronized void deleteModel(String name) {
         var unused = model(name);
         repository.deleteModel(name, () -> deletionGuards.forEach(guard -> guard.accept(name)));
-        forget(name);
+        cache.forget(name);
         LOG.info("Deleted model '{}'", name);
     }
 
@@ -198,22 +181,9 @@ public final class ModelRegistry implements AutoCloseable {
      * the next call takes up what is left.
      */
     public synchronized void reconcile() {
-        if (closed) {
-            return;
+        if (!closed) {
+            cache.reconcile();
         }
-        long revision = repository.revision();
-        if (revision == reconciled) {
-            return;
-        }
-        Map<String, Long> desired = repository.revisions();
-        models.keySet().stream().filter(name -> !desired.containsKey(name)).forEach(this::forget);
-        desired.forEach((name, changedAt) -> {
-            ServedModel known = models.get(name);
-            if (known == null || known.revision() != changedAt) {
-                repository.model(name).ifPresentOrElse(stored -> catchUp(stored, null), () -> forget(name));
-            }
-        });
-        reconciled = revision;
     }
 
     /** The bytes that loaded versions hold on a device. */
@@ -229,7 +199,7 @@ public final class ModelRegistry implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        List.copyOf(models.keySet()).forEach(this::forget);
+        models().forEach(model -> cache.forget(model.name()));
         residency.close();
     }
 
@@ -252,16 +222,7 @@ public final class ModelRegistry implements AutoCloseable {
 
     /** Loads what routing names, defaults first, as far as the budget goes. The rest waits for its first request. */
     void loadStored() {
-        for (ServedModel model : models()) {
-            // When the default fails, an older version becomes it.
-            Set<ServedVersion> tried = new HashSet<>();
-            while (model.defaultVersion().filter(tried::add).isPresent()) {
-                model.defaultVersion().ifPresent(residency::loadIfRoom);
-            }
-        }
-        models().forEach(model -> model.routed().stream()
-                .filter(version -> version.state() instanceof VersionState.Loading)
-                .forEach(residency::loadIfRoom));
+        residency.loadAtStart(models());
     }
 
     /** A lease that counts as no request. */
@@ -274,13 +235,13 @@ public final class ModelRegistry implements AutoCloseable {
     }
 
     Optional<ServedModel> find(String name) {
-        return Optional.ofNullable(models.get(name));
+        return Optional.ofNullable(cache.get(name));
     }
 
     /** Stores a change and publishes it. It is in force for every request that arrives after this returns. */
     synchronized ServedModel change(String name, UnaryOperator<StoredModel> change) {
         var unused = model(name);
-        return catchUp(repository.change(name, change).orElseThrow(() -> noModel(name)), null);
+        return cache.catchUp(repository.change(name, change).orElseThrow(() -> noModel(name)), null);
     }
 
     /** A change that is refused if the version has been deleted since it was chosen. */
@@ -319,68 +280,9 @@ public final class ModelRegistry implements AutoCloseable {
         if (closed) {
             throw Residency.stopping();
         }
-        List<ServedVersion> versions = catchUp(repository.add(durable), loaded).versions();
+        List<ServedVersion> versions =
+                cache.catchUp(repository.add(durable), loaded).versions();
         return versions.get(versions.size() - 1);
-    }
-
-    /** Applies a change, and starts to load the versions that it has given traffic. */
-    private ServedModel catchUp(StoredModel stored, @Nullable WarmModel newest) {
-        List<ServedVersion> routedBefore = find(stored.name())
-                .filter(known -> !known.routing().unloaded())
-                .map(ServedModel::routed)
-                .orElse(List.of());
-        ServedModel model = apply(stored, newest);
-        model.routed().stream()
-                .filter(version -> !routedBefore.contains(version))
-                .forEach(residency::prepare);
-        return model;
-    }
-
-    /**
-     * Makes the cache match one model's desired state.
-     *
-     * @param newest the newest version, if it has just been loaded for its upload
-     */
-    private ServedModel apply(StoredModel stored, @Nullable WarmModel newest) {
-        ServedModel before = models.get(stored.name());
-        Map<UUID, ServedVersion> known = new HashMap<>();
-        if (before != null) {
-            before.versions().forEach(version -> known.put(version.stored().id(), version));
-        }
-        Map<UUID, ServedVersion> gone = new HashMap<>(known);
-        stored.versions().forEach(version -> gone.remove(version.id()));
-        gone.values().forEach(version -> version.listener().deleted());
-
-        List<ServedVersion> versions = new ArrayList<>();
-        for (StoredVersion desired : stored.versions()) {
-            ServedVersion version = known.computeIfAbsent(
-                    desired.id(),
-                    id -> new ServedVersion(desired, repository.claim(desired), listeners.listenTo(desired)));
-            version.follow(desired, stored.routing().unloaded());
-            versions.add(version);
-        }
-        if (newest != null) {
-            versions.get(versions.size() - 1).loaded(newest);
-        }
-        ServedModel model = new ServedModel(stored, versions, before);
-        if (before != null) {
-            model.takeOverFrom(before);
-        }
-        models.put(stored.name(), model);
-        // Only now, so that a request which finds its version retired finds the new routing too.
-        gone.values().forEach(ServedVersion::retire);
-        return model;
-    }
-
-    private void forget(String name) {
-        ServedModel model = models.remove(name);
-        if (model != null) {
-            model.versions().forEach(version -> {
-                version.listener().deleted();
-                version.retire();
-            });
-            listeners.modelDeleted(name);
-        }
     }
 
     private static PaddockException noModel(String name) {

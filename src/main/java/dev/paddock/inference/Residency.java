@@ -6,8 +6,10 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.repository.FileClaim;
 import dev.paddock.repository.StoredFile;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
@@ -44,7 +46,7 @@ final class Residency implements AutoCloseable {
         this.limits = limits;
         this.versions = versions;
         this.waiting = new Semaphore(limits.waiters());
-        var unused = onDemand.scheduleWithFixedDelay(this::trim, TRIM_SECONDS, TRIM_SECONDS, TimeUnit.SECONDS);
+        var unused = onDemand.scheduleWithFixedDelay(this::trimSafely, TRIM_SECONDS, TRIM_SECONDS, TimeUnit.SECONDS);
     }
 
     /** A lease, after a load if need be. There is one load, however many requests wait for it. */
@@ -82,20 +84,18 @@ final class Residency implements AutoCloseable {
         }
     }
 
-    /** Loads a version on the calling thread, unless another would have to make way. */
-    void loadIfRoom(ServedVersion version) {
-        String device = likelyDevices(version).get(0);
-        long held = bytesOn(device);
-        if (held > 0 && held + likelyBytes(version) > budgetOf(device)) {
-            version.putOff();
-            return;
+    /** Loads the versions that are waiting, on the calling thread: defaults first, and as far as the budget goes. */
+    void loadAtStart(List<ServedModel> models) {
+        for (ServedModel model : models) {
+            // When the default fails, an older version becomes it.
+            Set<ServedVersion> tried = new HashSet<>();
+            while (model.defaultVersion().filter(tried::add).isPresent()) {
+                model.defaultVersion().ifPresent(this::loadIfRoom);
+            }
         }
-        var unused = version.want();
-        load(version);
-        if (version.state() instanceof VersionState.Loading) {
-            // A request began the load first.
-            lease(version).ifPresent(ServedVersion.Lease::close);
-        }
+        versions.get()
+                .filter(version -> version.state() instanceof VersionState.Loading)
+                .forEach(this::loadIfRoom);
     }
 
     /** Loads and warms files that are not yet a version, on the calling thread. */
@@ -139,6 +139,32 @@ final class Residency implements AutoCloseable {
 
     static PaddockException stopping() {
         return new PaddockException(ErrorCode.UNAVAILABLE, "The server is stopping.", "Try again once it is back.");
+    }
+
+    /** An executor never again runs a task that has thrown. */
+    private void trimSafely() {
+        try {
+            trim();
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            LOG.warn("Could not look for idle versions", failure);
+        }
+    }
+
+    private void loadIfRoom(ServedVersion version) {
+        String device = likelyDevices(version).get(0);
+        long held = bytesOn(device);
+        if (held > 0 && held + likelyBytes(version) > budgetOf(device)) {
+            version.putOff();
+            return;
+        }
+        var unused = version.want();
+        load(version);
+        try {
+            // A request may have begun the load first.
+            version.awaitLoad(Long.MAX_VALUE);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private WarmModel read(FileClaim files, Settings settings) {

@@ -186,20 +186,24 @@ public final class ServedVersion {
      * between the end of the load and the lease.
      */
     synchronized Optional<Lease> awaitLease(Runnable startLoad, long patienceNanos) throws InterruptedException {
-        long start = System.nanoTime();
         waiters++;
         try {
             if (want() || (state instanceof VersionState.Loading && !beingLoaded && waiters == 1)) {
                 startLoad.run();
             }
-            long left = patienceNanos;
-            while (state instanceof VersionState.Loading && !isUnwanted() && left > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, left);
-                left = patienceNanos - (System.nanoTime() - start);
-            }
+            awaitLoad(patienceNanos);
             return tryLease();
         } finally {
             waiters--;
+        }
+    }
+
+    synchronized void awaitLoad(long patienceNanos) throws InterruptedException {
+        long start = System.nanoTime();
+        long left = patienceNanos;
+        while (state instanceof VersionState.Loading && !isUnwanted() && left > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+            left = patienceNanos - (System.nanoTime() - start);
         }
     }
 

@@ -1,10 +1,12 @@
 package dev.paddock.inference;
 
+import java.util.EnumMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How a shadow's answers have compared with the live ones in this server. */
 public final class ShadowTally {
-    private final long[] counts = new long[Result.values().length];
+    private final Map<Result, Long> counts = new EnumMap<>(Result.class);
     private final Split split = new Split();
     private double maxAbsolute;
     private @Nullable String lastDifference;
@@ -12,13 +14,13 @@ public final class ShadowTally {
     ShadowTally() {}
 
     public synchronized Report report() {
-        long failed = counts[Result.FAILED.ordinal()];
-        long differed = counts[Result.DIFFERENT.ordinal()] + failed;
+        long failed = counts.getOrDefault(Result.FAILED, 0L);
+        long differed = counts.getOrDefault(Result.DIFFERENT, 0L) + failed;
         return new Report(
-                counts[Result.SAME.ordinal()] + differed,
+                counts.getOrDefault(Result.SAME, 0L) + differed,
                 differed,
                 failed,
-                counts[Result.DROPPED.ordinal()],
+                counts.getOrDefault(Result.DROPPED, 0L),
                 maxAbsolute,
                 lastDifference);
     }
@@ -28,7 +30,7 @@ public final class ShadowTally {
     }
 
     synchronized void count(Result result, double largestGap, @Nullable String difference) {
-        counts[result.ordinal()]++;
+        counts.merge(result, 1L, Long::sum);
         maxAbsolute = Math.max(maxAbsolute, largestGap);
         lastDifference = difference == null ? lastDifference : difference;
     }

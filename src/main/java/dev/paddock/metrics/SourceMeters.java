@@ -54,7 +54,7 @@ final class SourceMeters implements RunListener {
         Arrays.setAll(figures, i -> new LongAdder());
         for (Outcome outcome : Outcome.values()) {
             keep(FunctionCounter.builder(
-                            "paddock.requests", figures[Figure.of(outcome).ordinal()], LongAdder::doubleValue)
+                            "paddock.requests", figures[Figure.of(outcome).slot()], LongAdder::doubleValue)
                     .description("Inference requests, by how they ended")
                     .tags(tags.and("outcome", outcome.word()))
                     .register(registry));
@@ -68,9 +68,7 @@ final class SourceMeters implements RunListener {
                 .tags(tags)
                 .register(registry));
         keep(FunctionCounter.builder(
-                        "paddock.version.busy",
-                        figures[Figure.BUSY_NANOS.ordinal()],
-                        nanos -> nanos.doubleValue() / 1e9)
+                        "paddock.version.busy", figures[Figure.BUSY_NANOS.slot()], nanos -> nanos.doubleValue() / 1e9)
                 .description("Workers' time spent on the version")
                 .baseUnit("seconds")
                 .tags(tags)
@@ -129,7 +127,7 @@ final class SourceMeters implements RunListener {
     }
 
     long total(Figure figure) {
-        return figures[figure.ordinal()].sum();
+        return figures[figure.slot()].sum();
     }
 
     Map<Integer, Timing> byBatchRows() {
@@ -153,7 +151,7 @@ final class SourceMeters implements RunListener {
     }
 
     private void add(Figure figure, long amount) {
-        figures[figure.ordinal()].add(amount);
+        figures[figure.slot()].add(amount);
     }
 
     private Timer timer(String name, String description) {

@@ -2,7 +2,6 @@ package dev.paddock.metrics;
 
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 
@@ -72,7 +71,7 @@ public final class Traffic {
     }
 
     private long get(Figure figure) {
-        return figures[figure.ordinal()];
+        return figures[figure.slot()];
     }
 
     private OptionalDouble ratio(Figure sum, Figure count, double unit) {
@@ -81,7 +80,7 @@ public final class Traffic {
                 : OptionalDouble.of(unit * (double) get(sum) / (double) get(count));
     }
 
-    /** What is counted. The outcomes come first, in their own order. */
+    /** What is counted. */
     enum Figure {
         SUCCESSES,
         REFUSALS,
@@ -98,10 +97,19 @@ public final class Traffic {
         ROWS,
         BUSY_NANOS;
 
-        private static final List<Figure> ALL = List.of(values());
-
         static Figure of(Outcome outcome) {
-            return ALL.get(outcome.ordinal());
+            return switch (outcome) {
+                case SUCCESS -> SUCCESSES;
+                case REFUSED -> REFUSALS;
+                case OVERLOADED -> OVERLOADS;
+                case TIMEOUT -> TIMEOUTS;
+                case ERROR -> ERRORS;
+            };
+        }
+
+        @SuppressWarnings("EnumOrdinal") // A place in an array that is never stored.
+        int slot() {
+            return ordinal();
         }
     }
 }

@@ -57,17 +57,27 @@ class MonitoringTest {
     void trafficShowsInTheHistoryTheListAndTheMetersUntilItsModelIsDeleted() {
         server.upload("seen", Part.file("f", "one")).expect(201);
         server.upload("seen", Part.file("f", "two")).expect(201);
-        IntStream.range(0, 3).forEach(i -> server.post("/v2/models/seen/infer", REQUEST).expect(200));
+        IntStream.range(0, 3)
+                .forEach(i -> server.post("/v2/models/seen/infer", REQUEST).expect(200));
         server.post("/v2/models/seen/versions/1/infer", "{").expect(400);
 
-        await(() -> server.get("/api/monitor?model=seen").json().at("/total/requests").intValue() == 4);
+        await(() -> server.get("/api/monitor?model=seen")
+                        .json()
+                        .at("/total/requests")
+                        .intValue()
+                == 4);
         for (String window : List.of("5m", "1h")) {
-            JsonNode history = server.get("/api/monitor?device=cpu&model=seen&version=2&window=" + window).json();
+            JsonNode history = server.get("/api/monitor?device=cpu&model=seen&version=2&window=" + window)
+                    .json();
             assertThat(history.at("/total/outcomes"))
                     .hasToString("{\"success\":3,\"refused\":0,\"overloaded\":0,\"timeout\":0,\"error\":0}");
             assertThat(history.at("/total/p99_ms").doubleValue()).isPositive();
             assertThat(history.at("/models/0/name").stringValue()).isEqualTo("seen");
-            assertThat(history.get("points").valueStream().mapToInt(point -> point.get("requests").intValue()).sum()).isEqualTo(3);
+            assertThat(history.get("points")
+                            .valueStream()
+                            .mapToInt(point -> point.get("requests").intValue())
+                            .sum())
+                    .isEqualTo(3);
             assertThat(history.at("/devices/0/points")).hasSameSizeAs(history.get("points"));
         }
         JsonNode model = server.get("/api/models/seen").json();
@@ -101,7 +111,6 @@ class MonitoringTest {
                 .toList();
         try {
             await(() -> cpu().get("queued").intValue() == 2);
-            await(() -> cpu().get("busy_share").doubleValue() > 0);
             assertThat(cpu().get("busy_workers").intValue()).isEqualTo(1);
             assertThat(cpu().get("versions").findValuesAsString("model")).contains("held");
             assertThat(server.get("/actuator/prometheus").text())
@@ -110,6 +119,7 @@ class MonitoringTest {
             gate.complete(null);
         }
         replies.forEach(reply -> reply.join().expect(200));
+        await(() -> cpu().get("busy_share").doubleValue() > 0);
     }
 
     @Test
@@ -135,7 +145,8 @@ class MonitoringTest {
         } finally {
             logger.detachAppender(log);
         }
-        assertThat(server.post("/api/nowhere", "", "X-Request-Id", "a] ERROR [b").header("X-Request-Id"))
+        assertThat(server.post("/api/nowhere", "", "X-Request-Id", "a] ERROR [b")
+                        .header("X-Request-Id"))
                 .matches("[0-9a-f]{16}")
                 .isNotEqualTo(server.get("/api/models").header("X-Request-Id"));
     }
@@ -165,17 +176,24 @@ class MonitoringTest {
                 "--paddock.models=",
                 "--paddock.tracing.sample=0",
                 "--paddock.tracing.headers.key=secret",
-                "--paddock.tracing.endpoint=http://127.0.0.1:%s/v1/traces".formatted(collector.getAddress().getPort()))) {
+                "--paddock.tracing.endpoint=http://127.0.0.1:%s/v1/traces"
+                        .formatted(collector.getAddress().getPort()))) {
             traced.upload("m", Part.file("f", "one")).expect(201);
             traced.post("/v2/models/m/infer", REQUEST).expect(200);
             CompletableFuture<Void> gate = loader.last().holdRuns();
             CompletableFuture<Reply> underWay = traced.send(
-                    "POST", "/v2/models/m/infer", BodyPublishers.ofString(REQUEST), "traceparent", "00-" + trace + "-b7ad6b7169203331-01");
+                    "POST",
+                    "/v2/models/m/infer",
+                    BodyPublishers.ofString(REQUEST),
+                    "traceparent",
+                    "00-" + trace + "-b7ad6b7169203331-01");
             await(() -> loader.last().runs.get() == 2);
 
-            CompletableFuture<Void> stopped = CompletableFuture.runAsync(traced::close, task -> new Thread(task).start());
+            CompletableFuture<Void> stopped =
+                    CompletableFuture.runAsync(traced::close, task -> new Thread(task).start());
             // Tomcat waits for requests under way on a thread of this name.
-            await(() -> Thread.getAllStackTraces().keySet().stream().anyMatch(thread -> thread.getName().equals("tomcat-shutdown")));
+            await(() -> Thread.getAllStackTraces().keySet().stream()
+                    .anyMatch(thread -> thread.getName().equals("tomcat-shutdown")));
             gate.complete(null);
             underWay.join().expect(200);
             stopped.join();
@@ -184,7 +202,8 @@ class MonitoringTest {
         }
 
         // A span's fields: trace_id (1), span_id (2), parent_span_id (4), name (5).
-        assertThat(spans).extracting(span -> field(span, 5).toStringUtf8())
+        assertThat(spans)
+                .extracting(span -> field(span, 5).toStringUtf8())
                 .containsExactly("queue", "compute", "POST /v2/models/{name}/infer");
         assertThat(spans).extracting(span -> hex(span, 1)).containsOnly(trace);
         String request = hex(spans.get(2), 2);

@@ -58,24 +58,31 @@ class RolloutRoutesTest {
         upload("m", true, weights);
         upload("m", true, retrained());
 
-        assertThat(shadowAfterOneRequest(2).get("differing_share").doubleValue()).isZero();
+        assertThat(shadowAfterOneRequest(2).get("differing_share").doubleValue())
+                .isZero();
         JsonNode shadow = shadowAfterOneRequest(3);
         assertThat(shadow.get("differing_share").doubleValue()).isEqualTo(1);
         assertThat(shadow.get("last_difference").stringValue()).contains("differs in");
         server.delete("/api/models/m/versions/3").expectProblem(409, "IN_USE", "the shadow");
 
-        JsonNode model = put("m/canary", "{\"version\": 3, \"weight\": 1}").expect(200).json();
+        JsonNode model =
+                put("m/canary", "{\"version\": 3, \"weight\": 1}").expect(200).json();
         assertThat(model.get("canary")).hasToString("{\"version\":3,\"weight\":1.0}");
         assertThat(versionAnswering("m")).isEqualTo("3");
 
         put("m/aliases/stable", "{\"version\": 1}").expect(200);
         server.post("/api/models/m/versions/3/promote", "").expect(200);
         model = server.get("/api/models/m").json();
-        assertThat(Stream.of("canary", "shadow", "default_version", "rollback_version", "aliases").map(model::get))
+        assertThat(Stream.of("canary", "shadow", "default_version", "rollback_version", "aliases")
+                        .map(model::get))
                 .map(JsonNode::toString)
                 .containsExactly("null", "null", "3", "1", "{\"stable\":1}");
         assertThat(versionAnswering("m/versions/stable")).isEqualTo("1");
-        assertThat(server.get("/api/models/m/versions/stable").json().get("version").intValue()).isEqualTo(1);
+        assertThat(server.get("/api/models/m/versions/stable")
+                        .json()
+                        .get("version")
+                        .intValue())
+                .isEqualTo(1);
 
         server.post("/api/models/m/rollback", "").expect(200);
         assertThat(versionAnswering("m")).isEqualTo("1");
@@ -116,7 +123,8 @@ class RolloutRoutesTest {
 
         assertThat(reply.json().get("detail").stringValue()).contains(words);
         JsonNode model = server.get("/api/models/strict").json();
-        assertThat(Stream.of("pinned_version", "canary", "shadow").map(model::get)).allMatch(JsonNode::isNull);
+        assertThat(Stream.of("pinned_version", "canary", "shadow").map(model::get))
+                .allMatch(JsonNode::isNull);
         assertThat(model.get("aliases")).isEmpty();
     }
 
@@ -145,14 +153,19 @@ class RolloutRoutesTest {
         ExecutorService clients = Executors.newCachedThreadPool();
         List<Future<?>> callers = new ArrayList<>();
         put("busy/aliases/live", "{\"version\": 1}").expect(200);
-        List<String> requests = IntStream.range(0, 16).mapToObj(seed -> request(1 + seed % 3, seed)).toList();
-        List<JsonNode> alone = requests.stream().map(request -> infer("busy", request).get("outputs")).toList();
+        List<String> requests = IntStream.range(0, 16)
+                .mapToObj(seed -> request(1 + seed % 3, seed))
+                .toList();
+        List<JsonNode> alone = requests.stream()
+                .map(request -> infer("busy", request).get("outputs"))
+                .toList();
         for (int i = 0; i < requests.size(); i++) {
             int client = i;
             callers.add(clients.submit(() -> {
                 do {
                     String route = client % 4 == 0 ? "busy/versions/live" : "busy";
-                    assertThat(infer(route, requests.get(client)).get("outputs")).isEqualTo(alone.get(client));
+                    assertThat(infer(route, requests.get(client)).get("outputs"))
+                            .isEqualTo(alone.get(client));
                 } while (changing.get());
             }));
         }
@@ -162,9 +175,11 @@ class RolloutRoutesTest {
                 upload("busy", true, weights);
                 put("busy/shadow", choice + "}").expect(200);
                 put("busy/canary", choice + ", \"weight\": 0.5}").expect(200);
-                server.post("/api/models/busy/versions/%s/promote".formatted(next), "").expect(200);
+                server.post("/api/models/busy/versions/%s/promote".formatted(next), "")
+                        .expect(200);
                 server.post("/api/models/busy/rollback", "").expect(200);
-                server.post("/api/models/busy/versions/%s/promote".formatted(next), "").expect(200);
+                server.post("/api/models/busy/versions/%s/promote".formatted(next), "")
+                        .expect(200);
                 put("busy/aliases/live", choice + "}").expect(200);
                 server.delete("/api/models/busy/versions/" + (next - 1)).expect(204);
             }
@@ -207,7 +222,8 @@ class RolloutRoutesTest {
     }
 
     private static Reply put(String route, String body) {
-        return server.send("PUT", "/api/models/" + route, BodyPublishers.ofString(body)).join();
+        return server.send("PUT", "/api/models/" + route, BodyPublishers.ofString(body))
+                .join();
     }
 
     private static String versionAnswering(String model) {
@@ -215,11 +231,16 @@ class RolloutRoutesTest {
     }
 
     private static JsonNode infer(String model, String request) {
-        return server.post("/v2/models/%s/infer".formatted(model), request).expect(200).json();
+        return server.post("/v2/models/%s/infer".formatted(model), request)
+                .expect(200)
+                .json();
     }
 
     private static String request(int rows, int seed) {
         return "{\"inputs\": [{\"name\": \"image\", \"datatype\": \"FP32\", \"shape\": [%s, 3, 28, 28], \"data\": %s}]}"
-                .formatted(rows, Arrays.toString(new Random(seed).ints(rows * 2352L, 0, 2).toArray()));
+                .formatted(
+                        rows,
+                        Arrays.toString(
+                                new Random(seed).ints(rows * 2352L, 0, 2).toArray()));
     }
 }
