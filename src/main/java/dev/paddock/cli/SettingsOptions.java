@@ -6,6 +6,7 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.inference.Printable;
 import dev.paddock.repository.SettingsJson;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -105,8 +106,19 @@ final class SettingsOptions {
     }
 
     private Settings readFile() {
+        if (settingsFile == null) {
+            return Settings.defaults();
+        }
         try {
-            return settingsFile == null ? Settings.defaults() : SettingsJson.parse(Files.readAllBytes(settingsFile));
+            byte[] json = Files.readAllBytes(settingsFile);
+            // A form's empty field means the defaults, but an empty file is what a failed export leaves.
+            if (new String(json, StandardCharsets.UTF_8).isBlank()) {
+                throw new PaddockException(
+                        ErrorCode.BAD_SETTINGS,
+                        "The settings file %s is empty.".formatted(settingsFile),
+                        "Write the settings in it, or leave out --settings.");
+            }
+            return SettingsJson.parse(json);
         } catch (IOException failure) {
             throw new PaddockException(
                     ErrorCode.BAD_SETTINGS,

@@ -26,7 +26,12 @@ class CommandsTest {
                 .as(err.toString())
                 .isZero();
 
-        assertThat(out.toString()).contains("image float32 [-1, 3, 28, 28]", "a [2J float32 [-1, 10]", "Task:      image-classification", "passed");
+        assertThat(out.toString())
+                .contains(
+                        "image float32 [-1, 3, 28, 28]",
+                        "a [2J float32 [-1, 10]",
+                        "Task:      image-classification",
+                        "passed");
     }
 
     @Test
@@ -47,6 +52,15 @@ class CommandsTest {
     void checkRefusesAPathThatIsNotThere() {
         assertThat(run("check", "@nowhere")).isEqualTo(1);
         assertThat(err.toString()).contains("There is nothing at @nowhere.");
+    }
+
+    @Test
+    void anEmptySettingsFileIsRefused() throws IOException {
+        Path settings = Files.writeString(folder.resolve("settings.json"), "\n");
+
+        assertThat(run("check", "models/digits", "--settings", settings.toString()))
+                .isEqualTo(1);
+        assertThat(err.toString()).contains("is empty");
     }
 
     @Test
