@@ -157,6 +157,7 @@ def resident(server: Server, what: str, count: int, step: Callable[[], None]) ->
     for _ in range(count):
         step()
         mebibytes.append(server.status("VmRSS") / 1024)
+    print(f"  MiB at each tenth: {[round(each) for each in mebibytes[:: max(1, count // 10)]]}", file=sys.stderr)
     level, highest = mebibytes[count // 5 - 1], max(mebibytes[count // 5 - 1 :])
     return Row(
         f"Resident memory over {count:,} {what}",
