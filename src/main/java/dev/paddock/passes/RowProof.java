@@ -6,9 +6,7 @@ import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Dim;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
-import dev.paddock.graph.NotStatic;
 import dev.paddock.graph.Op;
-import dev.paddock.graph.OperandException;
 import dev.paddock.graph.RandomOps;
 import dev.paddock.graph.ShapeOps;
 import dev.paddock.graph.Type;
@@ -92,7 +90,10 @@ public final class RowProof {
             return apply(
                     node.op(),
                     node.inputs().stream().map(value -> factOf(value, facts)).toList());
-        } catch (NotStatic | OperandException unknown) {
+        } catch (Entangled obstacle) {
+            throw obstacle;
+        } catch (RuntimeException unknown) {
+            // Whatever stops the proof, the model can still run alone.
             throw Entangled.because("has operands whose shapes cannot be followed");
         }
     }

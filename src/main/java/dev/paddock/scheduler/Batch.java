@@ -123,9 +123,10 @@ final class Batch {
         Throwable failure = compute(group, () -> checkpoint(group, rota, starter), rota);
         long end = System.nanoTime();
         long nanos = end - start - (pausedNanos - pausedBefore);
-        if (failure != null && group.size() > 1 && priority() != Priority.SHADOW) {
-            if (failure instanceof PaddockException coded
-                    && (coded.code() == ErrorCode.TOO_LARGE || coded.code() == ErrorCode.OVERLOADED)) {
+        ErrorCode code = failure instanceof PaddockException coded ? coded.code() : null;
+        boolean shed = priority() == Priority.SHADOW && code == ErrorCode.OVERLOADED;
+        if (failure != null && group.size() > 1 && !shed) {
+            if (code == ErrorCode.TOO_LARGE || code == ErrorCode.OVERLOADED) {
                 bytesThatDidNotFit = bytes;
             }
             attempt(group.subList(0, group.size() / 2), rota, starter);

@@ -34,7 +34,7 @@ final class Rota {
     private int counted;
     private long waitingBytes;
     private long busyNanos;
-    /** The least that any active lane has been served. It never goes back. */
+    /** The least served of the lanes that want more. One that has all it asks for cannot save up against it. */
     private long clock;
 
     private boolean closed;
@@ -72,8 +72,8 @@ final class Rota {
                 && (waiting + paused > waitingShadows || waitingShadows >= MOST_SHADOWS)) {
             throw Refusals.shed();
         }
+        lane.served = Math.max(lane.served, clock - CREDIT_NANOS);
         if (lane.work++ == 0) {
-            lane.served = Math.max(lane.served, clock - CREDIT_NANOS);
             active.add(lane);
         }
         if (busy < slots) {
@@ -209,12 +209,15 @@ final class Rota {
 
     private void charge(Batch batch, long nanos) {
         busyNanos += nanos;
-        batch.lane().served += batch.priority().charge(nanos);
-        long least = Long.MAX_VALUE;
-        for (Lane lane : active) {
-            // A starved shadow must not hold the clock back, or those who come later would be owed too much.
-            boolean starved = waitingShadows > 0 && urgencyOf(lane, false) == Priority.SHADOW;
-            least = Math.min(least, starved ? batch.lane().served : lane.served);
+        Lane own = batch.lane();
+        own.served =
+                Math.max(own.served, clock - CREDIT_NANOS) + batch.priority().charge(nanos);
+        long least = own.served;
+        if (waiting + paused > waitingShadows) {
+            for (Lane lane : active) {
+                Priority urgency = urgencyOf(lane, false);
+                least = urgency == null || urgency == Priority.SHADOW ? least : Math.min(least, lane.served);
+            }
         }
         clock = Math.max(clock, least);
     }
