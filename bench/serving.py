@@ -1,6 +1,7 @@
 """Measures Paddock as a server: its throughput beside Triton's and KServe's, then its overhead, fairness and memory."""
 
 import argparse
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -190,6 +191,7 @@ def main() -> int:
     parser.add_argument("--scale", type=float, default=1, help="multiplies every duration and count")
     parser.add_argument("--launcher", type=Path, default=workspace.ROOT / "paddock", help="the script to start")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
     bench, parts, models = Bench(options.scale), set(options.parts), options.models
     ours: dict[str, float] = {}
     rows: list[Row] = []

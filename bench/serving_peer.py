@@ -94,8 +94,8 @@ def triton(port: int, models: list[str], load: Callable[[str], Predictor]) -> No
             server.bind(
                 model,
                 [instance(predict) for predict in predictors],
-                [Tensor(np.float32, x.shape[1:], "x")],
-                [Tensor(np.float32, predictors[0](x).shape[1:], "y")],
+                [Tensor(name="x", dtype=np.float32, shape=x.shape[1:])],
+                [Tensor(name="y", dtype=np.float32, shape=predictors[0](x).shape[1:])],
                 config=ModelConfig(max_batch_size=LARGEST_BATCH, batcher=DynamicBatcher()),
             )
         server.serve()
@@ -118,7 +118,8 @@ def kserve_worker(port: int, models: list[str]) -> None:
 
     loaded = [Model(model) for model in models]
     listener = socket.create_server(("127.0.0.1", port), reuse_port=True)
-    uvicorn.Server.serve = functools.partialmethod(uvicorn.Server.serve, sockets=[listener])
+    serve = uvicorn.Server.serve
+    uvicorn.Server.serve = lambda self, sockets=None: serve(self, [listener])
     server = kserve.ModelServer(http_port=port, enable_grpc=False, enable_latency_logging=False)
     logging.disable(logging.INFO)  # Its line for each request would slow it.
     server.start(loaded)
