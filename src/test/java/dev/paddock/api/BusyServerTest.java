@@ -10,6 +10,7 @@ import dev.paddock.api.TestServer.Reply;
 import dev.paddock.engine.NamedTensor;
 import dev.paddock.engine.RunOptions;
 import dev.paddock.inference.InferenceService;
+import dev.paddock.inference.ModelRegistry;
 import dev.paddock.inference.Session;
 import dev.paddock.scheduler.Deadline;
 import dev.paddock.scheduler.FakeModel;
@@ -131,6 +132,9 @@ class BusyServerTest {
         }
         clients.forEach(CompletableFuture::join);
         assertThat(answering).contains(3, 4, 5, 6, 7, 8, 9, 10);
+        assertThat(server.get("/v2/models/m/stats").json().findValues("batch_size"))
+                .as("batches with more rows than any one request")
+                .anyMatch(rows -> rows.asInt() > 3);
     }
 
     @Test
@@ -183,6 +187,18 @@ class BusyServerTest {
             assertThat(refusal.header("Retry-After")).isNotEmpty();
         }
         infer("tight", pictures(0, 1));
+    }
+
+    @Test
+    void aRequestCanShortenTheServersTimeLimitButNotLengthenIt() {
+        ModelRegistry registry = server.context().getBean(ModelRegistry.class);
+        Duration day = Duration.ofDays(1);
+        Map.of(day, Duration.ZERO, Duration.ZERO, day).forEach((limit, asked) -> {
+            try (Session session =
+                    new InferenceService(registry, scheduler, limit).begin(Priority.NORMAL, Optional.of(asked))) {
+                assertThatThrownBy(session::checkDeadline).hasMessageContaining("deadline of 0 s");
+            }
+        });
     }
 
     private static int oldest(String model) {

@@ -21,7 +21,6 @@ public class FakeModel implements Model {
     public final AtomicInteger closings = new AtomicInteger();
     public volatile Runnable duringRun = () -> {};
     public volatile Runnable duringWarmUp = () -> {};
-    public volatile RunOptions lastOptions = RunOptions.defaults();
 
     /** Waits for another thread. The limit only keeps a broken test from hanging. */
     public static void await(BooleanSupplier condition) {
@@ -67,7 +66,6 @@ public class FakeModel implements Model {
 
     @Override
     public List<NamedTensor> run(Map<String, Tensor> inputs, RunOptions options) {
-        lastOptions = options;
         runs.incrementAndGet();
         duringRun.run();
         if (closings.get() > 0) {
