@@ -68,7 +68,8 @@ record PredictBody(HttpServletRequest request, ApiLimits limits) implements Pred
     @Override
     public List<Text> texts(Reservation memory) throws IOException {
         if (isMultipart()) {
-            throw new PaddockException(ErrorCode.UNSUPPORTED_MEDIA_TYPE, "This model takes texts, not files.", HOW_TEXTS);
+            throw new PaddockException(
+                    ErrorCode.UNSUPPORTED_MEDIA_TYPE, "This model takes texts, not files.", HOW_TEXTS);
         }
         byte[] bytes = readAll(body(), memory);
         // The texts as Java holds them, and the parser's and the tokenizer's copies of one.

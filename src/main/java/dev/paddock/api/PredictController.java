@@ -23,8 +23,10 @@ import tools.jackson.databind.JsonNode;
 @RestController
 public final class PredictController {
     /** Those of every task. The model's own then refuses any that it does not heed. */
-    private static final List<String> OPTIONS =
-            Stream.concat(Stream.of("draw", "saliency", "topk", "threshold", "mask", "max_length", "pooling", "normalize"), DetectionParameters.OPTIONS.stream()).toList();
+    private static final List<String> OPTIONS = Stream.concat(
+                    Stream.of("draw", "saliency", "topk", "threshold", "mask", "max_length", "pooling", "normalize"),
+                    DetectionParameters.OPTIONS.stream())
+            .toList();
 
     private final Predictions predictions;
     private final ApiLimits limits;
@@ -44,15 +46,16 @@ public final class PredictController {
         Query query = new Query(request, OPTIONS.toArray(String[]::new));
         Map<String, String> given = new HashMap<>();
         OPTIONS.forEach(key -> query.text(key).ifPresent(value -> given.put(key, value)));
-        predictions.predict(name, version, new Options(given), new PredictBody(request, limits), (stored, kind, results) -> {
-            Map<String, Object> body = new LinkedHashMap<>();
-            body.put("model", stored.model());
-            body.put("version", stored.number());
-            body.put("task", kind.id());
-            body.put("results", results);
-            reply.setContentType(MediaType.APPLICATION_JSON_VALUE);
-            Json.MAPPER.writeValue(reply.getOutputStream(), body);
-        });
+        predictions.predict(
+                name, version, new Options(given), new PredictBody(request, limits), (stored, kind, results) -> {
+                    Map<String, Object> body = new LinkedHashMap<>();
+                    body.put("model", stored.model());
+                    body.put("version", stored.number());
+                    body.put("task", kind.id());
+                    body.put("results", results);
+                    reply.setContentType(MediaType.APPLICATION_JSON_VALUE);
+                    Json.MAPPER.writeValue(reply.getOutputStream(), body);
+                });
     }
 
     static JsonNode describe(TaskSummary task) {

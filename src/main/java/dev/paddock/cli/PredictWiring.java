@@ -14,7 +14,8 @@ import org.springframework.context.annotation.Import;
 final class PredictWiring {
     @Bean
     Document.Limits documentLimits(ServerSettings settings) {
-        return new Document.Limits(settings.predict().maxPixels(), settings.predict().maxPages());
+        return new Document.Limits(
+                settings.predict().maxPixels(), settings.predict().maxPages());
     }
 
     @Bean

@@ -16,12 +16,9 @@ import dev.paddock.task.TextTask;
 import dev.paddock.task.TextTask.Text;
 import dev.paddock.task.config.TaskKind;
 import dev.paddock.task.document.Document;
-import dev.paddock.task.picture.Encoder;
 import dev.paddock.task.picture.Picture;
 import dev.paddock.task.vision.Classifier;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,41 +68,27 @@ public final class Predictions {
         }
     }
 
-    /** A page at a time, so that only one is ever decoded. */
     private List<Map<String, Object>> answer(
             Session session, Session.Target target, PictureTask task, List<SentFile> files, Options options) {
         boolean draw = options.flag("draw", false);
         boolean saliency = options.flag("saliency", false);
         SessionRunner model = new SessionRunner(session, target);
-        Charge pixels = new Charge(session);
-        List<Map<String, Object>> results = new ArrayList<>();
-        for (int index = 0; index < files.size(); index++) {
-            SentFile file = files.get(index);
-            try (Document document = Document.open(file.name(), file.bytes(), limits)) {
-                requireRoom(results.size() + document.pages());
-                for (int page = 0; page < document.pages(); page++) {
-                    session.checkDeadline();
-                    Picture picture = document.page(page, pixels);
-                    pixels.reserve((draw || saliency ? 3L : 1L) * picture.rgb().length);
-                    Answer answer = task.predict(picture, model, options);
-                    Map<String, Object> result = new LinkedHashMap<>();
-                    result.put("file_index", index);
-                    result.put("page_index", page);
-                    result.put("width", picture.width());
-                    result.put("height", picture.height());
-                    result.putAll(answer.fields());
-                    if (draw) {
-                        result.put("image", Encoder.jpeg(answer.drawnOn(picture)));
-                    }
-                    if (saliency && task instanceof Classifier classifier) {
-                        result.put("saliency", Encoder.jpeg(classifier.saliency(picture, model, explainerOf(target))));
-                    }
-                    session.memory().grow(answer.heldBytes() + encodedBytes(result));
-                    results.add(result);
-                }
+        Pages pages = new Pages(session, limits);
+        return pages.map(files, draw || saliency ? 3 : 1, page -> {
+            session.checkDeadline();
+            Picture picture = page.picture();
+            Answer answer = task.predict(picture, model, options);
+            Map<String, Object> result = page.fields(picture);
+            result.putAll(answer.fields());
+            session.memory().grow(answer.heldBytes() + encodedBytes(result));
+            if (draw) {
+                result.put("image", pages.encode(answer.drawnOn(picture)));
             }
-        }
-        return results;
+            if (saliency && task instanceof Classifier classifier) {
+                result.put("saliency", pages.encode(classifier.saliency(picture, model, explainerOf(target))));
+            }
+            return result;
+        });
     }
 
     private static Explainer explainerOf(Session.Target target) {
@@ -116,15 +99,6 @@ public final class Predictions {
         return result.values().stream()
                 .mapToLong(value -> value instanceof byte[] encoded ? encoded.length : 0)
                 .sum();
-    }
-
-    private void requireRoom(int pages) {
-        if (pages > limits.pages()) {
-            throw new PaddockException(
-                    ErrorCode.TOO_LARGE,
-                    "The request has more than %s pictures and pages.".formatted(limits.pages()),
-                    "Send them in several requests, or raise paddock.predict.max-pages.");
-        }
     }
 
     private static void requireHeeded(Options options, TaskKind kind, List<String> heeded) {

@@ -40,7 +40,8 @@ public final class SettingsJson {
                 case "outputs" -> settings.withOutputs(values("outputs", value));
                 case "shapes" -> settings.withShapes(shapes(value));
                 case "device" -> value.isNull() ? settings : settings.withDevice(text("device", value, "auto"));
-                case "precision" -> value.isNull() ? settings : settings.withPrecision(text("precision", value, "fp32"));
+                case "precision" ->
+                    value.isNull() ? settings : settings.withPrecision(text("precision", value, "fp32"));
                 case "task" -> value.isNull() ? settings : settings.withTask(task(value));
                 default ->
                     throw refusal(
@@ -141,7 +142,8 @@ public final class SettingsJson {
     }
 
     private static String task(JsonNode node) {
-        return TaskKind.of(text("task", node, TaskKind.IMAGE_CLASSIFICATION.id())).id();
+        return TaskKind.of(text("task", node, TaskKind.IMAGE_CLASSIFICATION.id()))
+                .id();
     }
 
     private static String text(String key, JsonNode node, String example) {

@@ -42,7 +42,8 @@ public final class ModelTask {
             found = settings.task().map(TaskKind::of).map(this::build).orElseGet(this::recognise);
         } catch (PaddockException e) {
             boolean cut = !settings.outputs().isEmpty() || !settings.inputs().isEmpty();
-            boolean tolerable = e.code() == ErrorCode.UNSUPPORTED_TASK || (cut && e.code() == ErrorCode.BAD_MODEL_FILES);
+            boolean tolerable =
+                    e.code() == ErrorCode.UNSUPPORTED_TASK || (cut && e.code() == ErrorCode.BAD_MODEL_FILES);
             if (settings.task().isPresent() || !tolerable) {
                 throw e;
             }
@@ -53,7 +54,7 @@ public final class ModelTask {
     }
 
     /**
-     * @throws PaddockException if the settings ask for a task that cannot be done, or a dictionary does not fit
+     * Refuses the model only if the settings ask for a task that cannot be done, or a dictionary does not fit.
      */
     public static ModelTask of(Model model, Settings settings) {
         return new ModelTask(model, settings);

@@ -45,11 +45,19 @@ class PredictTest {
         JsonNode levels = Json.MAPPER.readTree(DIGITS.resolve("request.json")).at("/inputs/0/data");
         Picture picture = Picture.black(28, 28);
         for (int i = 0; i < levels.size(); i++) {
-            picture.rgb()[i % 784 * 3 + i / 784] = (byte) Math.round(levels.get(i).doubleValue() * 255);
+            picture.rgb()[i % 784 * 3 + i / 784] =
+                    (byte) Math.round(levels.get(i).doubleValue() * 255);
         }
         digit = Encoder.png(picture);
-        paddles = Json.MAPPER.readTree(Path.of("src/test/resources/digits-answer.json")).at("/outputs/0/data");
-        server = new TestServer(data, null, "--paddock.models=models", "--paddock.predict.max-pixels=10000", "--paddock.predict.max-pages=3");
+        paddles = Json.MAPPER
+                .readTree(Path.of("src/test/resources/digits-answer.json"))
+                .at("/outputs/0/data");
+        server = new TestServer(
+                data,
+                null,
+                "--paddock.models=models",
+                "--paddock.predict.max-pixels=10000",
+                "--paddock.predict.max-pages=3");
     }
 
     @AfterAll
@@ -59,29 +67,45 @@ class PredictTest {
 
     @Test
     void aPictureAsTheBodyGetsPaddlesScores() {
-        JsonNode reply = server.post(PREDICT + "?topk=10", digit, "Content-Type", "application/x-www-form-urlencoded").expect(200).json();
+        JsonNode reply = server.post(PREDICT + "?topk=10", digit, "Content-Type", "application/x-www-form-urlencoded")
+                .expect(200)
+                .json();
 
         JsonNode result = reply.at("/results/0");
         assertThat(reply.get("task").stringValue()).isEqualTo("image-classification");
-        assertThat(result.get("scores").valueStream().map(JsonNode::doubleValue).toList()).hasSize(10).isSortedAccordingTo(Comparator.reverseOrder());
+        assertThat(result.get("scores").valueStream().map(JsonNode::doubleValue).toList())
+                .hasSize(10)
+                .isSortedAccordingTo(Comparator.reverseOrder());
         for (int place = 0; place < 10; place++) {
             int id = result.get("class_ids").get(place).intValue();
             assertThat(result.get("label_names").get(place).stringValue()).isEqualTo("" + id);
-            assertThat(result.get("scores").get(place).doubleValue()).isCloseTo(paddles.get(id).doubleValue(), within(1e-3));
+            assertThat(result.get("scores").get(place).doubleValue())
+                    .isCloseTo(paddles.get(id).doubleValue(), within(1e-3));
         }
     }
 
     @Test
     void partsAreAnsweredInOrderWithTheirDrawings() {
         byte[] wide = Encoder.jpeg(Picture.black(90, 40));
-        JsonNode results = parts("/api/models/digits/versions/1/predict?draw=true&saliency=true", file("a", wide), file("b", digit)).expect(200).json().get("results");
+        JsonNode results = parts(
+                        "/api/models/digits/versions/1/predict?draw=true&saliency=true",
+                        file("a", wide),
+                        file("b", digit))
+                .expect(200)
+                .json()
+                .get("results");
 
         assertThat(results.findValues("file_index")).hasToString("[0, 1]");
         assertThat(results.findValues("width")).hasToString("[90, 28]");
         for (String key : List.of("image", "saliency")) {
-            assertThat(PictureFile.decode(key, results.get(0).get(key).binaryValue(), 9999).height()).isEqualTo(40);
+            assertThat(PictureFile.decode(key, results.get(0).get(key).binaryValue(), 9999)
+                            .height())
+                    .isEqualTo(40);
             Picture drawn = PictureFile.decode(key, results.get(1).get(key).binaryValue(), 9999);
-            assertThat(IntStream.range(0, 784).map(i -> Math.abs((drawn.rgb()[3 * i] & 255) - (drawn.rgb()[3 * i + 1] & 255))).max().orElseThrow())
+            assertThat(IntStream.range(0, 784)
+                            .map(i -> Math.abs((drawn.rgb()[3 * i] & 255) - (drawn.rgb()[3 * i + 1] & 255)))
+                            .max()
+                            .orElseThrow())
                     .as("the colour on a grey picture")
                     .isGreaterThan(50);
         }
@@ -89,9 +113,12 @@ class PredictTest {
 
     @Test
     void aBadRequestSaysWhatIsWrong() {
-        parts(PREDICT, file("good.png", digit), file("phone.jpg", "\0\0\0\30ftypheic")).expectProblem(400, "BAD_PICTURE", "phone.jpg", "HEIC");
-        parts(PREDICT, file("big.png", Encoder.png(Picture.black(101, 100)))).expectProblem(413, "TOO_LARGE", "big.png", "101 by 100");
-        parts(PREDICT, Collections.nCopies(4, file("a", digit)).toArray(Part[]::new)).expectProblem(413, "TOO_LARGE", "more than 3");
+        parts(PREDICT, file("good.png", digit), file("phone.jpg", "\0\0\0\30ftypheic"))
+                .expectProblem(400, "BAD_PICTURE", "phone.jpg", "HEIC");
+        parts(PREDICT, file("big.png", Encoder.png(Picture.black(101, 100))))
+                .expectProblem(413, "TOO_LARGE", "big.png", "101 by 100");
+        parts(PREDICT, Collections.nCopies(4, file("a", digit)).toArray(Part[]::new))
+                .expectProblem(413, "TOO_LARGE", "more than 3");
         parts(PREDICT, field("image", "x")).expectProblem(400, "BAD_REQUEST", "'image'");
         parts(PREDICT).expectProblem(400, "BAD_REQUEST", "no part");
         server.post(PREDICT, "").expectProblem(400, "BAD_PICTURE", "empty");
@@ -103,12 +130,14 @@ class PredictTest {
 
     @Test
     void aStepThatWeLackIsNamedAndTensorsAreStillServed() {
-        Part config = file("inference.yml", "PreProcess: {transform_ops: [{Sharpen: null}]}\nPostProcess: {Topk: null}");
+        Part config =
+                file("inference.yml", "PreProcess: {transform_ops: [{Sharpen: null}]}\nPostProcess: {Topk: null}");
         JsonNode task = upload("lacking", config).expect(201).json().get("task");
 
         assertThat(task.get("why_none").stringValue()).contains("'Sharpen'");
         server.post("/api/models/lacking/predict", digit).expectProblem(400, "UNSUPPORTED_TASK", "'Sharpen'");
-        server.post("/v2/models/lacking/infer", Recording.bytes(DIGITS.resolve("request.json"))).expect(200);
+        server.post("/v2/models/lacking/infer", Recording.bytes(DIGITS.resolve("request.json")))
+                .expect(200);
     }
 
     @Test
@@ -120,36 +149,66 @@ class PredictTest {
         }
         Part labels = file("labels.zip", archive.toByteArray());
 
-        assertThat(upload("bare", labels).expect(201).json().at("/task/why_none").stringValue()).contains("'task' setting");
-        JsonNode version = upload("bare", labels, field("settings", "{\"task\": \"image-classification\"}")).expect(201).json();
+        assertThat(upload("bare", labels)
+                        .expect(201)
+                        .json()
+                        .at("/task/why_none")
+                        .stringValue())
+                .contains("'task' setting");
+        JsonNode version = upload("bare", labels, field("settings", "{\"task\": \"image-classification\"}"))
+                .expect(201)
+                .json();
 
         assertThat(version.at("/settings/task").stringValue()).isEqualTo("image-classification");
         assertThat(version.at("/task/labels/0").stringValue()).isEqualTo("〇");
-        assertThat(server.post("/api/models/bare/predict", digit).expect(200).json().at("/results/0/label_names")).hasSize(5);
+        assertThat(server.post("/api/models/bare/predict", digit)
+                        .expect(200)
+                        .json()
+                        .at("/results/0/label_names"))
+                .hasSize(5);
     }
 
     @Test
     void aTaskThatCannotBeDoneRefusesTheUpload() {
         upload("bad", field("settings", "{\"task\": \"painting\"}")).expectProblem(400, "BAD_SETTINGS", "painting");
-        upload("bad", field("settings", "{\"task\": \"semantic-segmentation\"}")).expectProblem(400, "UNSUPPORTED_TASK", "[-1, 10]");
-        upload("bad", file("labels.txt", "a\nb"), field("settings", "{\"task\": \"image-classification\"}")).expectProblem(400, "UNSUPPORTED_TASK", "10 classes", "2 names");
+        upload("bad", field("settings", "{\"task\": \"semantic-segmentation\"}"))
+                .expectProblem(400, "UNSUPPORTED_TASK", "[-1, 10]");
+        upload("bad", file("labels.txt", "a\nb"), field("settings", "{\"task\": \"image-classification\"}"))
+                .expectProblem(400, "UNSUPPORTED_TASK", "10 classes", "2 names");
         server.get("/api/models/bad").expect(404);
     }
 
     @Test
     void textsAndPairsGetPaddlesEmbeddings() {
         Path toy = Recording.root("encoder.zip");
-        server.upload("text", file("model.zip", Recording.bytes(Path.of("src/test/resources/dev/paddock/task/encoder.zip")))).expect(201);
+        server.upload(
+                        "text",
+                        file("model.zip", Recording.bytes(Path.of("src/test/resources/dev/paddock/task/encoder.zip"))))
+                .expect(201);
         JsonNode recorded = Json.MAPPER.readTree(Recording.bytes(toy.resolve("answers.json")));
         String path = "/api/models/text/predict";
 
-        JsonNode results = server.post(path, "{\"texts\": %s}".formatted(recorded.get("texts"))).expect(200).json().get("results");
+        JsonNode results = server.post(path, "{\"texts\": %s}".formatted(recorded.get("texts")))
+                .expect(200)
+                .json()
+                .get("results");
 
         assertThat(results).hasSameSizeAs(recorded.get("texts"));
         for (int i = 0; i < results.size(); i++) {
-            assertThat(floats(results.get(i).get("embedding"))).containsExactly(floats(recorded.get("embeddings").get(i)), within(1e-5f));
+            assertThat(floats(results.get(i).get("embedding")))
+                    .containsExactly(floats(recorded.get("embeddings").get(i)), within(1e-5f));
         }
-        for (String body : List.of("", "[]", "{}", "{\"texts\": []}", "{\"texts\": \"a\"}", "{\"texts\": [1]}", "{\"texts\": [[\"a\"]]}", "{\"texts\": [[\"a\", \"b\", \"c\"]]}", "{\"texts\": [\"a\"], \"topk\": 1}", "{\"texts\": [\"a\"")) {
+        for (String body : List.of(
+                "",
+                "[]",
+                "{}",
+                "{\"texts\": []}",
+                "{\"texts\": \"a\"}",
+                "{\"texts\": [1]}",
+                "{\"texts\": [[\"a\"]]}",
+                "{\"texts\": [[\"a\", \"b\", \"c\"]]}",
+                "{\"texts\": [\"a\"], \"topk\": 1}",
+                "{\"texts\": [\"a\"")) {
             server.post(path, body).expectProblem(400, "BAD_REQUEST", "");
         }
         parts(path, file("a", digit)).expectProblem(415, "UNSUPPORTED_MEDIA_TYPE", "texts");
@@ -164,7 +223,8 @@ class PredictTest {
     }
 
     private static Reply upload(String model, Part... others) {
-        Stream<Part> program = Stream.of("inference.json", "inference.pdiparams").map(name -> file(name, Recording.bytes(DIGITS.resolve(name))));
+        Stream<Part> program = Stream.of("inference.json", "inference.pdiparams")
+                .map(name -> file(name, Recording.bytes(DIGITS.resolve(name))));
         return server.upload(model, Stream.concat(program, Stream.of(others)).toArray(Part[]::new));
     }
 }

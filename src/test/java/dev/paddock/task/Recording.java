@@ -26,7 +26,10 @@ public final class Recording {
     private Recording() {}
 
     public static Path root(String archive) {
-        return OPEN.computeIfAbsent(archive, name -> io(() -> FileSystems.newFileSystem(Path.of("src/test/resources/dev/paddock/task", name))))
+        return OPEN.computeIfAbsent(
+                        archive,
+                        name -> io(
+                                () -> FileSystems.newFileSystem(Path.of("src/test/resources/dev/paddock/task", name))))
                 .getPath("/");
     }
 

@@ -14,8 +14,7 @@ import java.util.regex.Pattern;
 final class Labels {
     private static final Pattern LABEL_FILES = Pattern.compile("(?i).*(label|class).*\\.txt|.*\\.names");
     private static final Pattern DICTIONARIES = Pattern.compile("(?i).*(dict|keys|char).*\\.txt");
-    private static final Pattern OTHER_TEXT =
-            Pattern.compile("(?i)(?!readme|licen[sc]e|notice|requirements).*\\.txt");
+    private static final Pattern OTHER_TEXT = Pattern.compile("(?i)(?!readme|licen[sc]e|notice|requirements).*\\.txt");
     private static final Pattern NUMBERED = Pattern.compile("(\\d{1,9})[ \\t]+(.+)");
 
     private Labels() {}
@@ -41,7 +40,11 @@ final class Labels {
 
     /** A name on each line, or, as PaddleClas writes them, a class's number and its name. */
     private static List<String> read(SourceFile file) {
-        List<String> lines = TextFiles.read(file).strip().lines().map(String::strip).toList();
+        List<String> lines =
+                TextFiles.read(file).strip().lines().map(String::strip).toList();
+        if (lines.isEmpty()) {
+            throw TextFiles.unreadable(file, "it is empty", null);
+        }
         if (lines.contains("")) {
             throw TextFiles.unreadable(file, "line %s is empty".formatted(lines.indexOf("") + 1), null);
         }
@@ -52,7 +55,7 @@ final class Labels {
                 return lines;
             }
         }
-        return !lines.isEmpty() && numbered.lastKey() == lines.size() - 1 ? List.copyOf(numbered.values()) : lines;
+        return numbered.lastKey() == lines.size() - 1 ? List.copyOf(numbered.values()) : lines;
     }
 
     /** Refuses to choose between two in one folder. */

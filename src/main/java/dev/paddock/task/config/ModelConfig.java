@@ -39,7 +39,7 @@ public record ModelConfig(
     private static final Pattern FILE_NAMES =
             Pattern.compile("(?i)(inference|infer_cfg|deploy|model)( ?\\(\\d+\\))?\\.ya?ml");
 
-    /** @param companions see {@link #companions} */
+    /** From the first of the files that names a task. */
     public static ModelConfig read(List<SourceFile> companions) {
         List<SourceFile> found = named(companions, FILE_NAMES);
         ModelConfig first = null;
@@ -64,7 +64,8 @@ public record ModelConfig(
         if (root.has("Preprocess")) {
             Dialect dialect = name.isEmpty() ? Dialect.PADDLE_DETECTION : Dialect.PADDLEX;
             String arch = name.isEmpty() ? root.text("arch", "") : name;
-            return new ModelConfig(TaskKind.OBJECT_DETECTION, dialect, arch, root.steps("Preprocess"), root, root, files);
+            return new ModelConfig(
+                    TaskKind.OBJECT_DETECTION, dialect, arch, root.steps("Preprocess"), root, root, files);
         }
         if (root.has("Deploy")) {
             Section deploy = root.section("Deploy");
@@ -74,6 +75,7 @@ public record ModelConfig(
         }
         if (root.has("_Attributes")) {
             if (root.text("version", "").startsWith("2.")) {
+                // PaddleX 2 kept the file's form but changed what its steps mean.
                 throw root.unsupported("version");
             }
             Section attributes = root.section("_Attributes");
@@ -137,10 +139,13 @@ public record ModelConfig(
 
     /** The nearest companion with this name, whatever its case. */
     public Optional<SourceFile> companion(String baseName) {
-        return named(companions, Pattern.compile("(?i)" + Pattern.quote(baseName))).stream().findFirst();
+        return named(companions, Pattern.compile("(?i)" + Pattern.quote(baseName))).stream()
+                .findFirst();
     }
 
     static List<SourceFile> named(List<SourceFile> files, Pattern name) {
-        return files.stream().filter(file -> name.matcher(TextFiles.nameOf(file)).matches()).toList();
+        return files.stream()
+                .filter(file -> name.matcher(TextFiles.nameOf(file)).matches())
+                .toList();
     }
 }

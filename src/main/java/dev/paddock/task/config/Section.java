@@ -47,7 +47,10 @@ public final class Section {
     }
 
     public List<String> keys() {
-        return entries.keySet().stream().filter(String.class::isInstance).map(String.class::cast).toList();
+        return entries.keySet().stream()
+                .filter(String.class::isInstance)
+                .map(String.class::cast)
+                .toList();
     }
 
     /** Whether the key holds a map. */
@@ -103,7 +106,9 @@ public final class Section {
     }
 
     public int[] integers(String key, int... fallback) {
-        return has(key) ? DoubleStream.of(numbers(key)).mapToInt(n -> whole(key, n)).toArray() : fallback;
+        return has(key)
+                ? DoubleStream.of(numbers(key)).mapToInt(n -> whole(key, n)).toArray()
+                : fallback;
     }
 
     /** A list, untrimmed; empty if the key is absent. */
@@ -125,7 +130,8 @@ public final class Section {
             if (item instanceof Map<?, ?> map && map.get("type") instanceof String type) {
                 steps.add(new Section(file, type, map));
             } else if (item instanceof Map<?, ?> map && map.size() == 1) {
-                steps.add(new Section(file, key, map).section(String.valueOf(map.keySet().iterator().next())));
+                steps.add(new Section(file, key, map)
+                        .section(String.valueOf(map.keySet().iterator().next())));
             } else if (item instanceof String bare) {
                 steps.add(new Section(file, bare, Map.of()));
             } else {
@@ -145,7 +151,7 @@ public final class Section {
         return refusal("In %s, '%s' of '%s' is %s, which is not supported.".formatted(file, key, name, shown(key)));
     }
 
-    /** @param expected finishes "it should be ..." */
+    /** The refusal of a wrong value; {@code expected} finishes the sentence "it should be". */
     public PaddockException invalid(String key, String expected) {
         return new PaddockException(
                 ErrorCode.UNSUPPORTED_TASK,

@@ -56,7 +56,9 @@ public final class TextFiles {
             }
             throw unreadable(file, "it is not a map of keys to values", null);
         } catch (MarkedYAMLException e) {
-            String line = e.getProblemMark() == null ? "" : " at line " + (e.getProblemMark().getLine() + 1);
+            String line = e.getProblemMark() == null
+                    ? ""
+                    : " at line " + (e.getProblemMark().getLine() + 1);
             throw unreadable(file, "it is not valid YAML%s (%s)".formatted(line, e.getProblem()), e);
         } catch (YAMLException | ClassCastException e) {
             throw unreadable(file, "it is not valid YAML (%s)".formatted(e.getMessage()), e);

@@ -16,7 +16,8 @@ public final class Canvas {
     private final double textHeight;
 
     public Canvas(Picture background) {
-        this.picture = new Picture(background.width(), background.height(), background.rgb().clone());
+        this.picture = new Picture(
+                background.width(), background.height(), background.rgb().clone());
         this.graphics = Encoder.imageOver(picture).createGraphics();
         this.textHeight = Math.max(11, Math.sqrt((double) picture.width() * picture.height()) / 40);
         graphics.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
@@ -28,7 +29,7 @@ public final class Canvas {
         return Color.HSBtoRGB((float) (index * 0.618034 % 1), 0.8f, 0.85f) & 0xffffff;
     }
 
-    /** @param corners x and y by turns */
+    /** A closed line through corners, whose x and y come by turns. */
     public void outline(int colour, double... corners) {
         Path2D path = new Path2D.Double();
         path.moveTo(corners[0], corners[1]);
@@ -56,7 +57,8 @@ public final class Canvas {
         graphics.fill(new Rectangle2D.Double(left, top, width, labelHeight()));
         boolean light = 3 * patch.getRed() + 6 * patch.getGreen() + patch.getBlue() > 1400;
         graphics.setColor(light ? Color.BLACK : Color.WHITE);
-        AffineTransform place = new AffineTransform(textHeight, 0, 0, textHeight, left + textHeight / 5, top + textHeight);
+        AffineTransform place =
+                new AffineTransform(textHeight, 0, 0, textHeight, left + textHeight / 5, top + textHeight);
         graphics.fill(place.createTransformedShape(letters));
     }
 

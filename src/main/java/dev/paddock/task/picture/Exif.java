@@ -39,7 +39,8 @@ final class Exif {
     static int orientation(byte[] file, int start, int length) {
         int prefix = has(file, start, "Exif\0\0") ? 6 : 0;
         try {
-            ByteBuffer tiff = ByteBuffer.wrap(file, start + prefix, length - prefix).slice();
+            ByteBuffer tiff =
+                    ByteBuffer.wrap(file, start + prefix, length - prefix).slice();
             tiff.order(tiff.get(0) == 'I' ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
             int directory = tiff.getInt(4);
             for (int entry = 0; entry < tiff.getChar(directory); entry++) {

@@ -87,14 +87,16 @@ final class Lettering {
 
     /** At most one, which stays open. */
     private static List<TrueTypeFont> findWide() {
-        return new FontFileFinder().find().stream()
-                .map(File::new)
-                .filter(file -> WIDE_FONTS.matcher(file.getName()).matches())
-                .sorted(Comparator.comparing((File file) -> !file.getName().contains("Regular"))
-                        .thenComparing(File::getName))
-                .flatMap(file -> open(file).stream())
-                .limit(1)
-                .toList();
+        return new FontFileFinder()
+                .find().stream()
+                        .map(File::new)
+                        .filter(file -> WIDE_FONTS.matcher(file.getName()).matches())
+                        .sorted(Comparator.comparing(
+                                        (File file) -> !file.getName().contains("Regular"))
+                                .thenComparing(File::getName))
+                        .flatMap(file -> open(file).stream())
+                        .limit(1)
+                        .toList();
     }
 
     private static Optional<TrueTypeFont> open(File file) {

@@ -66,7 +66,7 @@ public final class PictureFile implements AutoCloseable {
         });
     }
 
-    /** @param name is only ever printed */
+    /** Recognises the format by the bytes. The name is only ever printed. */
     public static PictureFile open(String name, byte[] bytes) {
         Format format = Format.of(bytes);
         return guarded(name, format, () -> new PictureFile(name, format, bytes));
@@ -107,7 +107,8 @@ public final class PictureFile implements AutoCloseable {
         if (format != Format.TIFF && format != Format.PNG) {
             return pixels * 10;
         }
-        SampleModel samples = guarded(name, format, () -> reader.getRawImageType(page).getSampleModel());
+        SampleModel samples =
+                guarded(name, format, () -> reader.getRawImageType(page).getSampleModel());
         return pixels * (6 + (IntStream.of(samples.getSampleSize()).sum() + 7) / 8);
     }
 

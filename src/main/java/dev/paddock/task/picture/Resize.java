@@ -21,7 +21,8 @@ public final class Resize {
         }
         Picture out = Picture.black(width, height);
         switch (kind) {
-            case NEAREST -> gather(source, out, nearest(source.width(), width, fx), nearest(source.height(), height, fy));
+            case NEAREST ->
+                gather(source, out, nearest(source.width(), width, fx), nearest(source.height(), height, fy));
             case PIL_NEAREST -> gather(source, out, centres(source.width(), width), centres(source.height(), height));
             case PIL_LINEAR, PIL_CUBIC, PIL_BOX, PIL_LANCZOS -> smooth(source, out, kind);
             case LINEAR, CUBIC, AREA, LANCZOS -> {

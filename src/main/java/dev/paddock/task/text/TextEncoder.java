@@ -49,7 +49,8 @@ final class TextEncoder {
                 .orElseThrow(() -> ModelConfig.misfit("The model came with no vocab.txt."));
         Section settings = json(config, "tokenizer_config.json");
         if (OTHER_TOKENIZERS.matcher(settings.text("tokenizer_class", "")).matches()
-                || config.companions().stream().anyMatch(file -> file.name().matches("(?i).*(spm|piece)[^/]*\\.model"))) {
+                || config.companions().stream()
+                        .anyMatch(file -> file.name().matches("(?i).*(spm|piece)[^/]*\\.model"))) {
             throw ModelConfig.misfit("The model's tokenizer is not plain WordPiece, which is the only one supported.");
         }
         this.pieces = new WordPiece(TextFiles.lines(vocabulary), settings);
@@ -66,12 +67,15 @@ final class TextEncoder {
         this.fixedLength = ids.shape().get(1).intValue();
         this.padding = fixedLength < 0 ? 0 : pieces.idOf("[PAD]");
         double stated = settings.number("model_max_length", DEFAULT_LENGTH);
-        int positions = json(config, "config.json").integer("max_position_embeddings", stated > LONGEST ? DEFAULT_LENGTH : (int) stated);
+        int positions = json(config, "config.json")
+                .integer("max_position_embeddings", stated > LONGEST ? DEFAULT_LENGTH : (int) stated);
         this.longest = fixedLength >= 0 ? fixedLength : Math.min(positions, LONGEST);
-        int preferred = json(config, "sentence_bert_config.json").integer("max_seq_length", settings.has("model_max_length") ? (int) stated : longest);
+        int preferred = json(config, "sentence_bert_config.json")
+                .integer("max_seq_length", settings.has("model_max_length") ? (int) stated : longest);
         this.defaultLength = Math.min(longest, preferred);
         if (defaultLength < 3) {
-            throw ModelConfig.misfit("The model takes %s tokens, which leaves no room for a text.".formatted(defaultLength));
+            throw ModelConfig.misfit(
+                    "The model takes %s tokens, which leaves no room for a text.".formatted(defaultLength));
         }
     }
 
@@ -106,16 +110,19 @@ final class TextEncoder {
 
     private Tensor tensor(TensorSpec input, List<Integer> ids, int secondStart) {
         int length = Math.max(fixedLength, ids.size());
-        Tensor tensor = Tensor.zeros(input.dtype(), input.shape().size() == 2 ? new int[] {1, length} : new int[] {1, length, 1});
+        Tensor tensor = Tensor.zeros(
+                input.dtype(), input.shape().size() == 2 ? new int[] {1, length} : new int[] {1, length, 1});
         Feed feed = feedOf(input);
         for (int i = 0; i < length; i++) {
             boolean real = i < ids.size();
-            tensor.setLong(i, switch (feed) {
-                case IDS -> real ? ids.get(i) : padding;
-                case SEGMENTS -> real && i >= secondStart ? 1 : 0;
-                case MASK -> real ? 1 : 0;
-                case POSITIONS -> real ? i : 0;
-            });
+            tensor.setLong(
+                    i,
+                    switch (feed) {
+                        case IDS -> real ? ids.get(i) : padding;
+                        case SEGMENTS -> real && i >= secondStart ? 1 : 0;
+                        case MASK -> real ? 1 : 0;
+                        case POSITIONS -> real ? i : 0;
+                    });
         }
         return tensor;
     }

@@ -40,12 +40,14 @@ public final class TextModel implements TextTask {
         this.problem = problem;
     }
 
-    /** @param wanted null leaves it to the output's shape and the labels */
-    public static TextModel of(@Nullable TaskKind wanted, ModelConfig config, List<TensorSpec> inputs, List<TensorSpec> outputs) {
+    /** With no {@code wanted} task, the output's shape and the labels decide. */
+    public static TextModel of(
+            @Nullable TaskKind wanted, ModelConfig config, List<TensorSpec> inputs, List<TensorSpec> outputs) {
         TextEncoder encoder = new TextEncoder(config, inputs);
         List<Long> shape = outputs.get(0).shape();
         if (!outputs.get(0).dtype().isFloat() || shape.size() < 2 || shape.size() > 3) {
-            throw ModelConfig.misfit("The first output, '%s', is neither scores nor vectors.".formatted(outputs.get(0).name()));
+            throw ModelConfig.misfit("The first output, '%s', is neither scores nor vectors."
+                    .formatted(outputs.get(0).name()));
         }
         long width = shape.get(shape.size() - 1);
         Section settings = TextEncoder.json(config, "config.json");
@@ -116,7 +118,8 @@ public final class TextModel implements TextTask {
         } else {
             int count = options.integer("topk", isMultiLabel() ? Integer.MAX_VALUE : 1, 1, Integer.MAX_VALUE);
             double least = isMultiLabel() ? options.number("threshold", 0.5, 0, 1) : Double.NEGATIVE_INFINITY;
-            fields.putAll(Ranking.of(scores(output.toDoubleArray()), count, least, labels).fields());
+            fields.putAll(Ranking.of(scores(output.toDoubleArray()), count, least, labels)
+                    .fields());
         }
         fields.put("tokens", text.tokens());
         fields.put("truncated", text.truncated());
@@ -133,19 +136,26 @@ public final class TextModel implements TextTask {
             return output;
         }
         if (isMultiLabel() || output.length == 1) {
-            return DoubleStream.of(output).map(logit -> 1 / (1 + Math.exp(-logit))).toArray();
+            return DoubleStream.of(output)
+                    .map(logit -> 1 / (1 + Math.exp(-logit)))
+                    .toArray();
         }
-        if (DoubleStream.of(output).allMatch(value -> value >= 0) && Math.abs(DoubleStream.of(output).sum() - 1) < 1e-5) {
+        if (DoubleStream.of(output).allMatch(value -> value >= 0)
+                && Math.abs(DoubleStream.of(output).sum() - 1) < 1e-5) {
             return output;
         }
         double largest = DoubleStream.of(output).max().orElse(0);
-        double total = DoubleStream.of(output).map(logit -> Math.exp(logit - largest)).sum();
-        return DoubleStream.of(output).map(logit -> Math.exp(logit - largest) / total).toArray();
+        double total =
+                DoubleStream.of(output).map(logit -> Math.exp(logit - largest)).sum();
+        return DoubleStream.of(output)
+                .map(logit -> Math.exp(logit - largest) / total)
+                .toArray();
     }
 
     private float[] embedding(Tensor output, int tokens, Options options) {
         int width = output.dim(-1);
-        boolean mean = perToken && options.choice("pooling", "mean", "mean", "cls").equals("mean");
+        boolean mean =
+                perToken && options.choice("pooling", "mean", "mean", "cls").equals("mean");
         int rows = mean ? Math.min(tokens, output.dim(1)) : 1;
         double[] sums = new double[width];
         for (int i = 0; i < rows * width; i++) {

@@ -48,7 +48,8 @@ final class WordPiece {
     int idOf(String special) {
         Integer id = ids.get(special);
         if (id == null) {
-            throw ModelConfig.misfit("The vocab.txt has no line %s, so it is not BERT's or ERNIE's.".formatted(special));
+            throw ModelConfig.misfit(
+                    "The vocab.txt has no line %s, so it is not BERT's or ERNIE's.".formatted(special));
         }
         return id;
     }
@@ -69,9 +70,12 @@ final class WordPiece {
             at += Character.charCount(character);
             if (isSpace(character)) {
                 flush(word, tokens, enough);
-            } else if (isDropped(character)) {
                 continue;
-            } else if (splitIdeographs && isIdeograph(character)) {
+            }
+            if (isDropped(character)) {
+                continue;
+            }
+            if (splitIdeographs && isIdeograph(character)) {
                 flush(word, tokens, enough);
                 flush(word.appendCodePoint(character), tokens, enough);
             } else if (lowerCase) {
@@ -108,7 +112,8 @@ final class WordPiece {
         word.codePoints()
                 .flatMap(character -> character < 0x80
                         ? IntStream.of(character)
-                        : Normalizer.normalize(Character.toString(character), Normalizer.Form.NFD).codePoints())
+                        : Normalizer.normalize(Character.toString(character), Normalizer.Form.NFD)
+                                .codePoints())
                 .filter(character -> Character.getType(character) != Character.NON_SPACING_MARK)
                 .forEach(bare::appendCodePoint);
         return bare.toString();
@@ -140,7 +145,11 @@ final class WordPiece {
 
     private static boolean isDropped(int character) {
         return switch (Character.getType(character)) {
-            case Character.CONTROL, Character.FORMAT, Character.SURROGATE, Character.PRIVATE_USE, Character.UNASSIGNED -> true;
+            case Character.CONTROL,
+                    Character.FORMAT,
+                    Character.SURROGATE,
+                    Character.PRIVATE_USE,
+                    Character.UNASSIGNED -> true;
             default -> character == 0xfffd;
         };
     }

@@ -43,7 +43,10 @@ record Box(int classId, float score, double[] corners) {
     }
 
     private Box mapped(IntToDoubleFunction corner) {
-        return new Box(classId, score, IntStream.range(0, corners.length).mapToDouble(corner).toArray());
+        return new Box(
+                classId,
+                score,
+                IntStream.range(0, corners.length).mapToDouble(corner).toArray());
     }
 
     /** Best first: each box that no better one, itself kept, suppresses. */
@@ -58,6 +61,8 @@ record Box(int classId, float score, double[] corners) {
     }
 
     static List<Box> bestFirst(List<Box> boxes) {
-        return boxes.stream().sorted(Comparator.comparingDouble(box -> -box.score)).toList();
+        return boxes.stream()
+                .sorted(Comparator.comparingDouble(box -> -box.score))
+                .toList();
     }
 }

@@ -22,7 +22,8 @@ public record Classification(Ranking ranking) implements Answer {
         for (int place = 0; place < Math.min(MOST_DRAWN, ranking.classIds().size()); place++) {
             double bottom = (place + 1) * canvas.labelHeight();
             if (place == 0 || bottom < picture.height() / 2.0) {
-                String text = caption(ranking.labelNames().get(place), ranking.scores().get(place));
+                String text = caption(
+                        ranking.labelNames().get(place), ranking.scores().get(place));
                 canvas.label(Canvas.colourOf(ranking.classIds().get(place)), text, 0, bottom);
             }
         }

@@ -37,8 +37,9 @@ public final class Classifier implements PictureTask {
                 .filter(i -> holdsScores(outputs.get(i)))
                 .boxed()
                 .min(Comparator.comparing(i -> classesOf(outputs.get(i)) != labels.size()))
-                .orElseThrow(() -> ModelConfig.misfit("A classifier gives floats of shape [1, classes], but the model gives %s."
-                        .formatted(ImageInput.describe(outputs))));
+                .orElseThrow(() ->
+                        ModelConfig.misfit("A classifier gives floats of shape [1, classes], but the model gives %s."
+                                .formatted(ImageInput.describe(outputs))));
         this.outputName = outputs.get(output).name();
         Ranking.requireFit(labels, classesOf(outputs.get(output)));
         this.multiLabel = config.post().name().equals("MultiLabelThreshOutput");
@@ -84,7 +85,9 @@ public final class Classifier implements PictureTask {
     public Picture saliency(Picture picture, Runner memory, Explainer explainer) {
         Preprocessor.Prepared prepared = steps.prepare(picture, memory);
         ExplainOptions what = ExplainOptions.defaults().withOutput(outputName);
-        Tensor gradient = explainer.saliency(Map.of(input.name(), prepared.tensor()), what).attributions();
+        Tensor gradient = explainer
+                .saliency(Map.of(input.name(), prepared.tensor()), what)
+                .attributions();
         return new HeatMap(gradient).over(picture, prepared.frame());
     }
 
@@ -96,7 +99,9 @@ public final class Classifier implements PictureTask {
 
     private static boolean holdsScores(TensorSpec output) {
         List<Long> shape = output.shape();
-        return output.dtype().isFloat() && shape.size() >= 2 && shape.stream().skip(2).allMatch(size -> size == 1);
+        return output.dtype().isFloat()
+                && shape.size() >= 2
+                && shape.stream().skip(2).allMatch(size -> size == 1);
     }
 
     private static long classesOf(TensorSpec output) {

@@ -21,7 +21,9 @@ record Detections(List<Box> boxes, List<String> labels) implements Answer {
         fields.put("cls_id", box.classId());
         fields.put("label", Ranking.nameOf(box.classId(), labels));
         fields.put("score", box.score());
-        fields.put("coordinate", DoubleStream.of(box.corners()).mapToObj(value -> (float) value).toList());
+        fields.put(
+                "coordinate",
+                DoubleStream.of(box.corners()).mapToObj(value -> (float) value).toList());
         return fields;
     }
 
@@ -30,7 +32,8 @@ record Detections(List<Box> boxes, List<String> labels) implements Answer {
         Canvas canvas = new Canvas(picture);
         for (Box box : boxes) {
             double[] at = box.corners();
-            double[] ring = box.isRotated() ? at : new double[] {at[0], at[1], at[2], at[1], at[2], at[3], at[0], at[3]};
+            double[] ring =
+                    box.isRotated() ? at : new double[] {at[0], at[1], at[2], at[1], at[2], at[3], at[0], at[3]};
             canvas.outline(Canvas.colourOf(box.classId()), ring);
         }
         for (Box box : boxes) {

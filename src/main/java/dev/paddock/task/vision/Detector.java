@@ -37,10 +37,12 @@ public final class Detector implements PictureTask {
 
     public Detector(ModelConfig config, List<TensorSpec> inputs, List<TensorSpec> outputs) {
         this.image = ImageInput.among(inputs);
-        this.sizeInputs = inputs.stream().filter(input -> input.shape().size() != 4).toList();
+        this.sizeInputs =
+                inputs.stream().filter(input -> input.shape().size() != 4).toList();
         for (TensorSpec input : sizeInputs) {
             if (!SIZE_INPUTS.contains(input.name()) || input.shape().size() != 2) {
-                throw ModelConfig.misfit("A detector's input '%s' is not one of %s.".formatted(input.name(), SIZE_INPUTS));
+                throw ModelConfig.misfit(
+                        "A detector's input '%s' is not one of %s.".formatted(input.name(), SIZE_INPUTS));
             }
         }
         for (String key : List.of("layout_unclip_ratio", "layout_merge_bboxes_mode", "tracker")) {
@@ -52,7 +54,10 @@ public final class Detector implements PictureTask {
         this.labels = config.labels();
         this.threshold = config.root().number("draw_threshold", 0.5);
         this.dropsDuplicates = config.root().flag("layout_nms", false);
-        this.rowsOutput = IntStream.range(0, outputs.size()).filter(i -> holdsRows(outputs.get(i))).findFirst().orElse(-1);
+        this.rowsOutput = IntStream.range(0, outputs.size())
+                .filter(i -> holdsRows(outputs.get(i)))
+                .findFirst()
+                .orElse(-1);
         if (rowsOutput < 0 && !PicoDetHead.fits(outputs)) {
             throw ModelConfig.misfit(("A detector gives rows of class, score and corners, but the model gives %s;"
                             + " it may have been exported without NMS.")
@@ -95,7 +100,9 @@ public final class Detector implements PictureTask {
                 .filter(box -> box.classId() >= 0 && box.score() > (float) least.applyAsDouble(box.classId()))
                 .sorted(Comparator.comparingInt(box -> byClass ? box.classId() : 0))
                 .toList();
-        if (boxes.stream().flatMapToDouble(box -> DoubleStream.of(box.corners())).anyMatch(Double::isNaN)) {
+        if (boxes.stream()
+                .flatMapToDouble(box -> DoubleStream.of(box.corners()))
+                .anyMatch(Double::isNaN)) {
             throw Ranking.notFinite();
         }
         if (dropsDuplicates) {
@@ -132,10 +139,14 @@ public final class Detector implements PictureTask {
         double x = 1 / prepared.frame().scaleX();
         double y = 1 / prepared.frame().scaleY();
         if (head != null) {
-            return head.decode(outputs, width, height).stream().map(box -> box.scaled(x, y)).toList();
+            return head.decode(outputs, width, height).stream()
+                    .map(box -> box.scaled(x, y))
+                    .toList();
         }
         List<Box> rows = rowsOf(outputs.get(rowsOutput));
-        return sizeInputs.isEmpty() ? rows.stream().map(box -> box.scaled(width * x, height * y)).toList() : rows;
+        return sizeInputs.isEmpty()
+                ? rows.stream().map(box -> box.scaled(width * x, height * y)).toList()
+                : rows;
     }
 
     private static List<Box> rowsOf(Tensor rows) {
@@ -167,6 +178,8 @@ public final class Detector implements PictureTask {
     }
 
     private static boolean holdsRows(TensorSpec output) {
-        return output.dtype().isFloat() && output.shape().size() == 2 && ROW_LENGTHS.contains(output.shape().get(1));
+        return output.dtype().isFloat()
+                && output.shape().size() == 2
+                && ROW_LENGTHS.contains(output.shape().get(1));
     }
 }

@@ -40,7 +40,8 @@ record Frame(Picture picture, double scaleX, double scaleY, double left, double 
 
     /** Each side is scaled, rounded, and then rounded up to a multiple of {@code divisor}. */
     Frame scaled(double factor, int divisor, Interpolation kind, Runner memory) {
-        return resized(roundUp(side(width() * factor), divisor), roundUp(side(height() * factor), divisor), kind, memory);
+        return resized(
+                roundUp(side(width() * factor), divisor), roundUp(side(height() * factor), divisor), kind, memory);
     }
 
     Frame resized(int width, int height, Interpolation kind, Runner memory) {

@@ -26,7 +26,9 @@ final class PicoDetHead {
     private final int mostOfClass;
 
     PicoDetHead(Section config, int levels) {
-        this.strides = config.integers("fpn_stride", IntStream.range(0, levels).map(level -> 8 << level).toArray());
+        this.strides = config.integers(
+                "fpn_stride",
+                IntStream.range(0, levels).map(level -> 8 << level).toArray());
         if (strides.length != levels || IntStream.of(strides).anyMatch(stride -> stride < 1)) {
             throw config.invalid("fpn_stride", "a stride for each of the model's %s levels".formatted(levels));
         }
@@ -61,7 +63,8 @@ final class PicoDetHead {
             for (int i = 0; i < scores.size(); i++) {
                 if (values[i] > leastScore) {
                     Box box = new Box(i % classes, values[i], corners(distances, i / classes, columns, stride));
-                    byClass.computeIfAbsent(box.classId(), id -> new ArrayList<>()).add(box);
+                    byClass.computeIfAbsent(box.classId(), id -> new ArrayList<>())
+                            .add(box);
                 }
             }
         }

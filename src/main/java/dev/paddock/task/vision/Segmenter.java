@@ -60,7 +60,11 @@ public final class Segmenter implements PictureTask {
 
     @Override
     public Answer predict(Picture picture, Runner model, Options options) {
-        return segment(steps, picture, model, options.choice("mask", "array", "array", "png").equals("png"));
+        return segment(
+                steps,
+                picture,
+                model,
+                options.choice("mask", "array", "array", "png").equals("png"));
     }
 
     /** As with PaddleX's {@code target_size}: fitted inside it, then up to multiples of 32; -1 keeps the size. */
@@ -72,8 +76,8 @@ public final class Segmenter implements PictureTask {
                     "The target size cannot be %s by %s.".formatted(width, height),
                     "Give positive sizes, or -1 to keep the picture's.");
         }
-        Preprocessor.Reshaping fit =
-                (frame, memory) -> frame.scaled(frame.factorToFit(width, height), SIZE_DIVISOR, Interpolation.LINEAR, memory);
+        Preprocessor.Reshaping fit = (frame, memory) ->
+                frame.scaled(frame.factorToFit(width, height), SIZE_DIVISOR, Interpolation.LINEAR, memory);
         return segment(steps.reshapedBy(keep ? List.of() : List.of(fit)), picture, model, false);
     }
 
@@ -87,7 +91,8 @@ public final class Segmenter implements PictureTask {
         model.reserve(6L * width * height + (asPng ? 4L * picture.width() * picture.height() : 0));
         char[] classes = output.dtype().isFloat() ? bestPlanes(output) : classesOf(output);
         Frame frame = prepared.frame();
-        int[] columns = sources(picture.width(), frame.width(), prepared.tensor().dim(3), width);
+        int[] columns =
+                sources(picture.width(), frame.width(), prepared.tensor().dim(3), width);
         int[] rows = sources(picture.height(), frame.height(), prepared.tensor().dim(2), height);
         return new Mask(classes, width, columns, rows, labels, asPng);
     }

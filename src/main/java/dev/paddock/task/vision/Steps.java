@@ -55,7 +55,9 @@ final class Steps {
     }
 
     private Preprocessor finish() {
-        double[] mean = IntStream.range(0, gain.length).mapToDouble(i -> -offset[i] / gain[i]).toArray();
+        double[] mean = IntStream.range(0, gain.length)
+                .mapToDouble(i -> -offset[i] / gain[i])
+                .toArray();
         double[] std = DoubleStream.of(gain).map(factor -> 1 / factor).toArray();
         return new Preprocessor(reshapings, new Normalizer(1, mean, std, bgr), paddings);
     }
@@ -66,7 +68,8 @@ final class Steps {
             resizeShort((int) Math.rint(side * 256.0 / 224), 0, Interpolation.LINEAR);
             reshapings.add((frame, memory) -> frame.centre(side, side));
         } else if (kind == TaskKind.OBJECT_DETECTION) {
-            resizeTo(input.isFixed() ? input.width() : 640, input.isFixed() ? input.height() : 640, Interpolation.CUBIC);
+            resizeTo(
+                    input.isFixed() ? input.width() : 640, input.isFixed() ? input.height() : 640, Interpolation.CUBIC);
         }
         normalize(Section.empty("Normalize"), 1 / 255.0);
     }
@@ -76,7 +79,8 @@ final class Steps {
         boolean detection = kind == TaskKind.OBJECT_DETECTION;
         int before = reshapings.size();
         switch (step.name()) {
-            case "DecodeImage" -> bgr = !step.flag("to_rgb", true) || step.text("img_mode", "RGB").equals("BGR");
+            case "DecodeImage" ->
+                bgr = !step.flag("to_rgb", true) || step.text("img_mode", "RGB").equals("BGR");
             case "ResizeImage" -> resizeImage(step);
             case "Resize" -> resize(step, detection && !old);
             case "ResizeByShort" -> {
@@ -87,7 +91,8 @@ final class Steps {
             }
             case "ResizeByLong" -> {
                 double side = side(step, "long_size");
-                reshapings.add((frame, memory) -> frame.scaled(side / frame.longSide(), 1, Interpolation.LINEAR, memory));
+                reshapings.add(
+                        (frame, memory) -> frame.scaled(side / frame.longSide(), 1, Interpolation.LINEAR, memory));
             }
             case "CropImage", "CenterCrop" -> {
                 int[] size = sides(step, step.name().equals("CropImage") ? "size" : "crop_size", 224);
@@ -140,8 +145,11 @@ final class Steps {
         int[] size = sides(step, "target_size");
         int width = size[heightFirst ? 1 : 0];
         int height = size[heightFirst ? 0 : 1];
-        Interpolation how = interpolation(step, "interp", paddlex && heightFirst ? Interpolation.CUBIC : Interpolation.LINEAR);
-        int divisor = step.has("size_divisor") ? side(step, "size_divisor") : paddlex && !heightFirst && !step.mentions("size_divisor") ? 32 : 1;
+        Interpolation how =
+                interpolation(step, "interp", paddlex && heightFirst ? Interpolation.CUBIC : Interpolation.LINEAR);
+        int divisor = step.has("size_divisor")
+                ? side(step, "size_divisor")
+                : paddlex && !heightFirst && !step.mentions("size_divisor") ? 32 : 1;
         if (!step.flag("keep_ratio", paddlex ? !heightFirst : dialect == Dialect.PADDLE_DETECTION)) {
             resizeTo(Frame.roundUp(width, divisor), Frame.roundUp(height, divisor), how);
         } else if (dialect == Dialect.PADDLE_DETECTION) {
@@ -223,7 +231,9 @@ final class Steps {
         if (values.length != gain.length && DoubleStream.of(values).distinct().count() != 1) {
             throw step.invalid(key, "one number for each of the model's %s channels".formatted(gain.length));
         }
-        return IntStream.range(0, gain.length).mapToDouble(plane -> values[plane % values.length]).toArray();
+        return IntStream.range(0, gain.length)
+                .mapToDouble(plane -> values[plane % values.length])
+                .toArray();
     }
 
     private static int side(Section step, String key) {

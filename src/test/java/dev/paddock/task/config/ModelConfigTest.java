@@ -64,8 +64,10 @@ class ModelConfigTest {
         assertThat(labels("cat \n dog\n\n")).containsExactly("cat", "dog");
         assertThat(labels("1 big dog\n0\tcat\n")).containsExactly("cat", "big dog");
         assertThat(labels("5 yuan\n10 yuan\n")).containsExactly("5 yuan", "10 yuan");
+        assertThatThrownBy(() -> labels("\n")).hasMessageContaining("it is empty");
         assertThatThrownBy(() -> labels("cat\n\ndog")).hasMessageContaining("line 2 is empty");
-        assertThatThrownBy(() -> Recording.config(folder, "labels.txt", "a", "classes.txt", "b").labels())
+        assertThatThrownBy(() -> Recording.config(folder, "labels.txt", "a", "classes.txt", "b")
+                        .labels())
                 .hasMessageContainingAll("labels.txt", "classes.txt");
     }
 
@@ -78,13 +80,20 @@ class ModelConfigTest {
     @Test
     void aFaultNamesItsFileAndPlace() {
         Map.of(
-                        "a: 1\nb: [\nc: }", "line 3",
-                        "- a list", "not a map",
-                        "", "not a map",
-                        "a: " + "[".repeat(5000), "Nesting",
-                        "Preprocess: 3", "'Preprocess'",
-                        "Preprocess: &self [*self]", "a list of steps",
-                        "PostProcess: {name: TableLabelDecode}", "TableLabelDecode")
+                        "a: 1\nb: [\nc: }",
+                        "line 3",
+                        "- a list",
+                        "not a map",
+                        "",
+                        "not a map",
+                        "a: " + "[".repeat(5000),
+                        "Nesting",
+                        "Preprocess: 3",
+                        "'Preprocess'",
+                        "Preprocess: &self [*self]",
+                        "a list of steps",
+                        "PostProcess: {name: TableLabelDecode}",
+                        "TableLabelDecode")
                 .forEach((yaml, words) -> assertThatThrownBy(() -> Recording.config(folder, "inference.yml", yaml))
                         .hasFieldOrPropertyWithValue("code", ErrorCode.UNSUPPORTED_TASK)
                         .hasMessageContainingAll("inference.yml", words));

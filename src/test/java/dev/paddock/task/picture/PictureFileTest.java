@@ -34,7 +34,8 @@ class PictureFileTest {
                 Picture actual = PictureFile.decode(name, file(name), LIMIT);
                 if (name.startsWith("lossy")) {
                     // WebP's decoder repeats the colour samples, which libwebp interpolates.
-                    assertThat(differences(actual, expected).average().orElseThrow()).isLessThan(3);
+                    assertThat(differences(actual, expected).average().orElseThrow())
+                            .isLessThan(3);
                 } else {
                     assertThat(distance(actual, expected)).isLessThanOrEqualTo(1);
                 }
@@ -51,7 +52,9 @@ class PictureFileTest {
                     Picture expected = PictureFile.decode(name, whole, LIMIT);
                     for (int tenths = 0; tenths < 10; tenths++) {
                         Picture decoded = decodedOrNull(Arrays.copyOf(whole, whole.length * tenths / 10));
-                        assertThat(decoded == null || distance(decoded, expected) == 0).as("%s tenths", tenths).isTrue();
+                        assertThat(decoded == null || distance(decoded, expected) == 0)
+                                .as("%s tenths", tenths)
+                                .isTrue();
                     }
                 }));
     }
@@ -85,7 +88,8 @@ class PictureFileTest {
                 .hasFieldOrPropertyWithValue("code", ErrorCode.TOO_LARGE)
                 .hasMessageContainingAll("huge.png", "40000 by 30000", "1048576");
         for (String name : List.of("baseline.jpg", "lossy.webp", "rgb.bmp", "rgb.tif", "palette.gif")) {
-            assertThatThrownBy(() -> PictureFile.decode(name, file(name), 45 * 35 - 1)).hasMessageContaining("45 by 35");
+            assertThatThrownBy(() -> PictureFile.decode(name, file(name), 45 * 35 - 1))
+                    .hasMessageContaining("45 by 35");
         }
     }
 
@@ -100,7 +104,8 @@ class PictureFileTest {
                         "{\"texts\": []}", "JSON",
                         "", "empty",
                         "hello", "not a picture")
-                .forEach((head, words) -> assertThatThrownBy(() -> PictureFile.decode("a.jpg", head.getBytes(StandardCharsets.ISO_8859_1), LIMIT))
+                .forEach((head, words) -> assertThatThrownBy(
+                                () -> PictureFile.decode("a.jpg", head.getBytes(StandardCharsets.ISO_8859_1), LIMIT))
                         .hasFieldOrPropertyWithValue("code", ErrorCode.BAD_PICTURE)
                         .hasMessageContainingAll("a.jpg", words));
     }

@@ -18,13 +18,15 @@ class ResizeTest {
     @TestFactory
     Stream<DynamicTest> isWithinALevelOfOpenCvAndPillow() {
         Picture source = Recording.picture(RECORDED.resolve("source.npy"));
-        return Recording.list(RECORDED.resolve("resized")).stream().map(file -> dynamicTest(file.getFileName().toString(), () -> {
-            Interpolation kind = Interpolation.valueOf(file.getFileName().toString().split("-", -1)[0]);
-            Picture expected = Recording.picture(file);
-            Picture actual = Resize.to(source, expected.width(), expected.height(), kind);
-            boolean exact = kind == Interpolation.LINEAR || kind.name().endsWith("NEAREST");
-            assertThat(PictureFileTest.distance(actual, expected)).isLessThanOrEqualTo(exact ? 0 : 1);
-        }));
+        return Recording.list(RECORDED.resolve("resized")).stream()
+                .map(file -> dynamicTest(file.getFileName().toString(), () -> {
+                    Interpolation kind =
+                            Interpolation.valueOf(file.getFileName().toString().split("-", -1)[0]);
+                    Picture expected = Recording.picture(file);
+                    Picture actual = Resize.to(source, expected.width(), expected.height(), kind);
+                    boolean exact = kind == Interpolation.LINEAR || kind.name().endsWith("NEAREST");
+                    assertThat(PictureFileTest.distance(actual, expected)).isLessThanOrEqualTo(exact ? 0 : 1);
+                }));
     }
 
     @Test

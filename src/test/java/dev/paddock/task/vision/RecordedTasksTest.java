@@ -40,9 +40,13 @@ class RecordedTasksTest {
     @TestFactory
     Stream<DynamicTest> inputsAndResultsAreThoseOfPaddleX() {
         return cases("vision.zip", folder -> {
-            List<Tensor> outputs = Recording.list(folder.resolve("out")).stream().map(Npy::read).toList();
+            List<Tensor> outputs = Recording.list(folder.resolve("out")).stream()
+                    .map(Npy::read)
+                    .toList();
             JsonNode recorded = JsonMapper.shared().readTree(Recording.bytes(folder.resolve("case.json")));
-            PictureTask task = taskOf(folder, outputs.stream().map(output -> specOf("out", output)).toList());
+            PictureTask task = taskOf(
+                    folder,
+                    outputs.stream().map(output -> specOf("out", output)).toList());
 
             Answer answer = answer(task, folder, outputs, recorded.get("options"));
 
@@ -57,7 +61,11 @@ class RecordedTasksTest {
             Tensor output = Recording.config(folder).kind() == TaskKind.SEMANTIC_SEGMENTATION
                     ? Tensor.zeros(DType.INT64, 1, 8, 8, 1)
                     : Tensor.zeros(DType.FLOAT32, 1, 6);
-            answer(taskOf(folder, List.of(specOf("out", output))), folder, List.of(output), JsonMapper.shared().createObjectNode());
+            answer(
+                    taskOf(folder, List.of(specOf("out", output))),
+                    folder,
+                    List.of(output),
+                    JsonMapper.shared().createObjectNode());
         });
     }
 
@@ -96,11 +104,13 @@ class RecordedTasksTest {
         };
         if (options.has("target_size")) {
             JsonNode size = options.get("target_size");
-            return ((Segmenter) task).segment(picture, model, size.get(0).intValue(), size.get(1).intValue());
+            return ((Segmenter) task)
+                    .segment(picture, model, size.get(0).intValue(), size.get(1).intValue());
         }
         if (options.path("threshold").isObject()) {
             Map<Integer, Double> thresholds = new HashMap<>();
-            options.get("threshold").forEachEntry((id, least) -> thresholds.put(Integer.valueOf(id), least.doubleValue()));
+            options.get("threshold")
+                    .forEachEntry((id, least) -> thresholds.put(Integer.valueOf(id), least.doubleValue()));
             return ((Detector) task).detect(picture, model, thresholds);
         }
         Map<String, String> given = new HashMap<>();

@@ -13,7 +13,6 @@ import dev.paddock.task.Recording;
 import dev.paddock.task.Runner;
 import dev.paddock.task.config.ModelConfig;
 import dev.paddock.task.picture.Picture;
-import dev.paddock.task.picture.Resize;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.nio.file.Path;
@@ -44,13 +43,18 @@ class VisionTasksTest {
                 - {type: Resize, target_size: [20, 40]}
                 - {type: NormalizeImage, norm_type: none, mean: [9, 9, 9]}
                 - {type: Pad, size: [24, 48]}""");
-        List<TensorSpec> inputs = List.of(IMAGE, spec("im_shape", DType.FLOAT32, -1, 2), spec("scale_factor", DType.FLOAT32, -1, 2));
+        List<TensorSpec> inputs =
+                List.of(IMAGE, spec("im_shape", DType.FLOAT32, -1, 2), spec("scale_factor", DType.FLOAT32, -1, 2));
         Map<String, Tensor> fed = new HashMap<>();
 
-        Answer answer = new Detector(config, inputs, ROWS).predict(Picture.black(100, 70), given -> {
-            fed.putAll(given);
-            return List.of(Tensor.of(new float[] {-1}, 1, 1));
-        }, Options.NONE);
+        Answer answer = new Detector(config, inputs, ROWS)
+                .predict(
+                        Picture.black(100, 70),
+                        given -> {
+                            fed.putAll(given);
+                            return List.of(Tensor.of(new float[] {-1}, 1, 1));
+                        },
+                        Options.NONE);
 
         assertThat(fed.get("scale_factor").floats()).containsExactly(20 / 70f, 20 / 70f);
         assertThat(fed.get("im_shape").floats()).containsExactly(20, 29);
@@ -78,21 +82,24 @@ class VisionTasksTest {
                 Tensor.of(new float[] {0, 0, 0, 0.7f}, 1, 2, 2),
                 Tensor.of(fineDistances, 1, 6, 12),
                 Tensor.zeros(DType.FLOAT32, 1, 2, 12));
-        Detector detector = new Detector(config, List.of(IMAGE), Collections.nCopies(4, spec("head", DType.FLOAT32, -1, -1, -1)));
+        Detector detector =
+                new Detector(config, List.of(IMAGE), Collections.nCopies(4, spec("head", DType.FLOAT32, -1, -1, -1)));
 
         Answer answer = detector.predict(Picture.black(48, 64), inputs -> outputs, Options.NONE);
 
         // The second cat, from (12, 4) to (20, 20), is the first one again.
-        assertThat(answer.fields().get("boxes")).hasToString(
-                "[{cls_id=0, label=cat, score=0.9, coordinate=[24.0, 16.0, 40.0, 64.0]},"
+        assertThat(answer.fields().get("boxes"))
+                .hasToString("[{cls_id=0, label=cat, score=0.9, coordinate=[24.0, 16.0, 40.0, 64.0]},"
                         + " {cls_id=1, label=dog, score=0.7, coordinate=[16.0, 0.0, 48.0, 64.0]}]");
     }
 
     @Test
     void aDetectorThatIsToldNoSizesGivesFractions() {
         Tensor rows = Tensor.of(new float[] {2, 0.75f, 0.25f, 0.5f, 0.5f, 1}, 1, 6);
-        Answer answer = new Detector(config("labels.txt", ""), List.of(IMAGE), ROWS).predict(Picture.black(80, 40), inputs -> List.of(rows), Options.NONE);
-        assertThat(answer.fields().get("boxes")).hasToString("[{cls_id=2, label=2, score=0.75, coordinate=[20.0, 20.0, 40.0, 40.0]}]");
+        Answer answer = new Detector(config("notices.md", ""), List.of(IMAGE), ROWS)
+                .predict(Picture.black(80, 40), inputs -> List.of(rows), Options.NONE);
+        assertThat(answer.fields().get("boxes"))
+                .hasToString("[{cls_id=2, label=2, score=0.75, coordinate=[20.0, 20.0, 40.0, 40.0]}]");
     }
 
     @Test
@@ -100,9 +107,13 @@ class VisionTasksTest {
         ModelConfig config = config("deploy.yaml", """
                 Deploy: {transforms: [{type: ResizeByLong, long_size: 2}, {type: Padding, target_size: [3, 1]}]}""");
         Tensor scores = Tensor.of(new float[] {5, 1, 0, 2, 3, 0, 0, 0, 9}, 1, 3, 1, 3);
-        Segmenter segmenter = new Segmenter(config, List.of(IMAGE), List.of(spec("scores", DType.FLOAT32, -1, 3, -1, -1)));
+        Segmenter segmenter =
+                new Segmenter(config, List.of(IMAGE), List.of(spec("scores", DType.FLOAT32, -1, 3, -1, -1)));
 
-        JsonNode fields = JsonMapper.shared().valueToTree(segmenter.predict(Picture.black(4, 2), inputs -> List.of(scores), Options.NONE).fields());
+        JsonNode fields = JsonMapper.shared()
+                .valueToTree(segmenter
+                        .predict(Picture.black(4, 2), inputs -> List.of(scores), Options.NONE)
+                        .fields());
 
         assertThat(fields.get("pred")).hasToString("[[[0,0,1,1],[0,0,1,1]]]");
         assertThat(fields.get("classes").findValues("pixels")).hasToString("[4, 4]");
@@ -110,9 +121,12 @@ class VisionTasksTest {
 
     @Test
     void aMultiLabelClassifierKeepsWhatPassesItsThreshold() {
-        ModelConfig config = config("inference.yml", "PostProcess: {MultiLabelThreshOutput: {threshold: 0.5, label_list: [a, b, c]}}");
+        ModelConfig config = config(
+                "inference.yml", "PostProcess: {MultiLabelThreshOutput: {threshold: 0.5, label_list: [a, b, c]}}");
         Tensor scores = Tensor.of(new float[] {0.6f, 0.5f, 0.9f}, 1, 3);
-        Ranking ranking = new Classifier(config, List.of(IMAGE), SCORES).predict(Picture.black(9, 9), inputs -> List.of(scores), Options.NONE).ranking();
+        Ranking ranking = new Classifier(config, List.of(IMAGE), SCORES)
+                .predict(Picture.black(9, 9), inputs -> List.of(scores), Options.NONE)
+                .ranking();
         assertThat(ranking.labelNames()).containsExactly("c", "a");
     }
 
@@ -130,8 +144,9 @@ class VisionTasksTest {
                 throw new IllegalStateException("no room");
             }
         };
-        Classifier classifier = new Classifier(config("labels.txt", ""), List.of(IMAGE), SCORES);
-        assertThatThrownBy(() -> classifier.predict(Picture.black(1, 9000), model, Options.NONE)).hasMessage("no room");
+        Classifier classifier = new Classifier(config("notices.md", ""), List.of(IMAGE), SCORES);
+        assertThatThrownBy(() -> classifier.predict(Picture.black(1, 9000), model, Options.NONE))
+                .hasMessage("no room");
     }
 
     @Test
@@ -143,10 +158,12 @@ class VisionTasksTest {
                         "[{type: NormalizeImage, std: [1, 0, 1]}]", "'std'",
                         "[{type: NormalizeImage, mean: [1, 2]}]", "3 channels",
                         "[{type: PadStride}, {type: Resize, target_size: 8}]", "after padding")
-                .forEach((steps, words) -> assertThatThrownBy(() -> new Detector(config("infer_cfg.yml", "Preprocess: " + steps), List.of(IMAGE), ROWS))
+                .forEach((steps, words) -> assertThatThrownBy(() ->
+                                new Detector(config("infer_cfg.yml", "Preprocess: " + steps), List.of(IMAGE), ROWS))
                         .hasFieldOrPropertyWithValue("code", ErrorCode.UNSUPPORTED_TASK)
                         .hasMessageContaining(words));
-        assertThatThrownBy(() -> new Classifier(config("labels.txt", "a\nb"), List.of(IMAGE), SCORES)).hasMessageContainingAll("3 classes", "2 names");
+        assertThatThrownBy(() -> new Classifier(config("labels.txt", "a\nb"), List.of(IMAGE), SCORES))
+                .hasMessageContainingAll("3 classes", "2 names");
     }
 
     @Test
