@@ -1,7 +1,6 @@
 package dev.paddock.api;
 
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.annotation.Import;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -11,7 +10,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The routes of the Open Inference Protocol that only describe: health, metadata, configuration and statistics. */
 @RestController
-@Import(ProtocolRoutes.class)
 final class MetadataController {
     private static final String MODEL = "/v2/models/{name}";
     private static final String VERSION = MODEL + "/versions/{version}";

@@ -59,12 +59,8 @@ public final class ProtocolRepository {
         if (state instanceof VersionState.Loading) {
             return entry.setState("LOADING").build();
         }
-        return entry.setState("UNAVAILABLE")
-                .setReason(
-                        state instanceof VersionState.Failed failed
-                                ? failed.cause().getMessage()
-                                : "unloaded")
-                .build();
+        String reason = state instanceof VersionState.Failed failed ? Failures.textOf(failed.cause()) : "unloaded";
+        return entry.setState("UNAVAILABLE").setReason(reason).build();
     }
 
     /** Files become a new version. With none, whatever is new under that name in the models folder does. */

@@ -1,5 +1,6 @@
 package dev.paddock.api.grpc;
 
+import dev.paddock.api.Failures;
 import dev.paddock.api.ProtocolReply;
 import dev.paddock.api.ProtocolService;
 import dev.paddock.api.proto.InferParameter;
@@ -140,7 +141,7 @@ final class InferStream implements StreamObserver<ModelInferRequest> {
         try {
             response = InferMessages.encode(request.answer().join().get(), request.memory());
         } catch (IOException | RuntimeException | OutOfMemoryError failure) {
-            reply.setErrorMessage(GrpcErrors.coded(failure).getMessage());
+            reply.setErrorMessage(Failures.textOf(GrpcErrors.coded(failure)));
             response = request.blank().toBuilder();
         }
         response.putParameters(
