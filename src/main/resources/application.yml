@@ -82,6 +82,8 @@ logging:
     # It warns of every unknown path, and Flyway of every H2 release newer than itself.
     org.springframework.web.servlet.PageNotFound: error
     org.flywaydb: error
+    # It gives a stack trace for every message that is over the limit.
+    io.grpc.netty.NettyServerStream: error
     # They log each flaw of a client's PDF. The reply names any that loses text.
     org.apache.pdfbox: "off"
     org.apache.fontbox: "off"

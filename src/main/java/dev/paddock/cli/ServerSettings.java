@@ -68,7 +68,11 @@ record ServerSettings(
         }
     }
 
-    record Grpc(int port) {}
+    record Grpc(int port) {
+        Grpc {
+            require(port >= 0 && port <= 65535, "paddock.grpc.port must be from 0 to 65535");
+        }
+    }
 
     record Limits(
             DataSize uploadSize,
