@@ -34,7 +34,7 @@ public final class Pages {
         this.limits = limits;
     }
 
-    /** @param copies how many pictures of a page's size {@code answer} holds at once, the page included */
+    /** Answers each page. {@code copies} is how many pictures of its size are held at once, itself included. */
     public <R> List<R> map(List<SentFile> files, int copies, Function<Page, R> answer) {
         Charge pixels = new Charge(session);
         List<R> results = new ArrayList<>();

@@ -11,7 +11,7 @@ import dev.paddock.task.picture.PictureFile;
  * is whole, or an error.
  */
 public interface Document extends AutoCloseable {
-    /** @param name is only ever printed */
+    /** Refuses a file with too many pages. Its {@code name} is only ever printed. */
     static Document open(String name, byte[] bytes, Limits limits) {
         Format format = Format.of(bytes);
         Document document = format == Format.PDF
@@ -34,13 +34,13 @@ public interface Document extends AutoCloseable {
 
     int pages();
 
-    /** @param index from 0 */
+    /** Decodes a page; the first is 0. */
     Picture page(int index, Allowance allowance);
 
     @Override
     void close();
 
-    /** @param pixels of a page, and of any one image in a PDF */
+    /** The most pixels of a page, or of any one image in a PDF, and the most pages. */
     record Limits(long pixels, int pages) {}
 
     /** The memory and the time of the request that a page is decoded for. Either method may throw to end it. */

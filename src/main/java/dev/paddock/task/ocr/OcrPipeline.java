@@ -8,7 +8,7 @@ import dev.paddock.task.picture.Picture;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +59,7 @@ public final class OcrPipeline {
         }
     }
 
-    /** @param allowance for what is held beside the given picture */
+    /** Reads one page. The allowance is for what is held beside it. */
     public OcrPage read(Picture given, OcrParameters parameters, boolean withWords, Allowance allowance) {
         int angle = pageOrienter
                 .map(orienter -> detector.await(orienter.ask(given)))
@@ -80,9 +80,28 @@ public final class OcrPipeline {
         return new OcrPage(page, angle, lines, parameters.scoreThreshold(), withWords);
     }
 
-    /** The longest lines go first, so that the last runs of a page are short and no core idles for long. */
     private List<Line> readLines(Picture page, List<Crop> crops, boolean withWords, Allowance allowance) {
-        Map<Crop, CompletableFuture<Line>> readings = new IdentityHashMap<>();
+        Map<Crop, CompletableFuture<Attempt>> attempts = attempt(page, crops, allowance);
+        if (lineOrienter.filter(Orienter::isUnreliable).isPresent()) {
+            for (Crop crop : crops) {
+                Attempt first = recognizer.await(Objects.requireNonNull(attempts.get(crop)));
+                if (first.isDoubtful()) {
+                    allowance.checkDeadline();
+                    attempts.put(
+                            crop,
+                            recognise(crop, crop.cutFrom(page), !first.upsideDown())
+                                    .thenApply(first::unlessBeatenBy));
+                }
+            }
+        }
+        return crops.stream()
+                .map(crop -> lineOf(recognizer.await(Objects.requireNonNull(attempts.get(crop))), withWords))
+                .toList();
+    }
+
+    /** The longest lines go first, so that the last runs of a page are short and no core idles for long. */
+    private Map<Crop, CompletableFuture<Attempt>> attempt(Picture page, List<Crop> crops, Allowance allowance) {
+        Map<Crop, CompletableFuture<Attempt>> attempts = new HashMap<>();
         Deque<Cut> waiting = new ArrayDeque<>();
         long waitingBytes = 0;
         Iterator<Crop> uncut = crops.stream()
@@ -96,11 +115,13 @@ public final class OcrPipeline {
                 waiting.add(cut);
                 waitingBytes += cut.crop.bytes();
             } else {
-                readings.put(oldest.crop, recognise(waiting.remove(), withWords));
+                waiting.remove();
                 waitingBytes -= oldest.crop.bytes();
+                attempts.put(
+                        oldest.crop, recognise(oldest.crop, oldest.picture, recognizer.await(oldest.degrees) != 0));
             }
         }
-        return crops.stream().map(readings::get).map(recognizer::await).toList();
+        return attempts;
     }
 
     private Cut cut(Picture page, Crop crop) {
@@ -112,18 +133,21 @@ public final class OcrPipeline {
     }
 
     /** The worker that ran a line decodes it, so that its megabytes of probabilities never wait for this thread. */
-    private CompletableFuture<Line> recognise(Cut cut, boolean withWords) {
-        Crop crop = cut.crop;
-        boolean upsideDown = recognizer.await(cut.degrees) != 0;
-        int reported = lineOrienter.isEmpty() ? OcrPage.UNASKED : upsideDown ? 1 : 0;
-        TextRecognition.Line line = recognition.prepare(upsideDown ? cut.picture.turned(2) : cut.picture, WIDTH_STEP);
+    private CompletableFuture<Attempt> recognise(Crop crop, Picture picture, boolean upsideDown) {
+        TextRecognition.Line line = recognition.prepare(upsideDown ? picture.turned(2) : picture, WIDTH_STEP);
         double filled = line.filled();
-        return recognizer.submit(line.inputs()).thenApply(outputs -> {
-            Alphabet.Reading reading = recognition.read(outputs, filled);
-            List<Words.Word> words =
-                    withWords ? Words.of(crop, upsideDown, reading, recognition.alphabet()) : List.of();
-            return new Line(crop.outline(), reported, reading.text(), reading.score(), words);
-        });
+        return recognizer
+                .submit(line.inputs())
+                .thenApply(outputs -> new Attempt(crop, upsideDown, recognition.read(outputs, filled)));
+    }
+
+    private Line lineOf(Attempt attempt, boolean withWords) {
+        return new Line(
+                attempt.crop().outline(),
+                lineOrienter.isEmpty() ? OcrPage.UNASKED : attempt.upsideDown() ? 1 : 0,
+                attempt.reading().text(),
+                attempt.reading().score(),
+                withWords ? Words.of(attempt, recognition.alphabet()) : List.of());
     }
 
     private record Cut(Crop crop, Picture picture, CompletableFuture<Integer> degrees) {}

@@ -18,22 +18,29 @@ final class Orienter {
     private static final double SURE = 0.9;
 
     private final Stage stage;
+    private final boolean unreliable;
     private final Function<Picture, Map<String, Tensor>> preparation;
     private final Function<List<Tensor>, Integer> reading;
 
     private Orienter(
-            Stage stage, Function<Picture, Map<String, Tensor>> preparation, Function<List<Tensor>, Integer> reading) {
+            Stage stage,
+            boolean unreliable,
+            Function<Picture, Map<String, Tensor>> preparation,
+            Function<List<Tensor>, Integer> reading) {
         this.stage = stage;
+        this.unreliable = unreliable;
         this.preparation = preparation;
         this.reading = reading;
     }
 
     static Orienter ofLines(Stage stage) {
         if (stage.task().as(TaskKind.TEXTLINE_ORIENTATION) instanceof LineOrientation old) {
-            return new Orienter(stage, old::prepare, outputs -> LineOrientation.scores(outputs)[1] > SURE ? 180 : 0);
+            return new Orienter(
+                    stage, true, old::prepare, outputs -> LineOrientation.scores(outputs)[1] > SURE ? 180 : 0);
         }
         Classifier classifier = classifier(stage, "a line orientation classifier", 2);
-        return new Orienter(stage, line -> classifier.prepare(line, stage), outputs -> 180 * best(classifier, outputs));
+        return new Orienter(
+                stage, false, line -> classifier.prepare(line, stage), outputs -> 180 * best(classifier, outputs));
     }
 
     /** Its labels are angles; without labels, its classes are 0, 90, 180 and 270 degrees. */
@@ -50,8 +57,14 @@ final class Orienter {
         }
         return new Orienter(
                 stage,
+                false,
                 page -> classifier.prepare(page, stage),
                 outputs -> Integer.valueOf(labels.get(best(classifier, outputs))));
+    }
+
+    /** PaddleOCR 2's classifier sees a line squeezed into 192 pixels, and errs both ways on long ones. */
+    boolean isUnreliable() {
+        return unreliable;
     }
 
     /** The degrees by which the picture must be turned anticlockwise. */

@@ -77,10 +77,10 @@ final class ProbabilityMap {
 
     /** The pixels in row {@code y} of Bresenham's line, drawn from its left end. */
     private static void coverEdge(Point from, Point to, int y, int left, boolean[] covered) {
-        long run = to.x() - from.x();
+        long run = (long) to.x() - from.x();
         long rise = Math.abs(to.y() - from.y());
         long row = Math.abs(y - from.y());
-        long origin = from.x() - left;
+        long origin = (long) from.x() - left;
         if (rise > run) {
             long x = origin + (2 * row * run + rise - 1) / (2 * rise);
             cover(covered, x, x);

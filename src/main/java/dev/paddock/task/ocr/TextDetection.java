@@ -30,6 +30,7 @@ public final class TextDetection implements PictureTask {
     /** PaddleX reads {@code resize_long} as an upper limit for these, and as a lower one for the rest. */
     private static final Pattern LIMITED_ABOVE = Pattern.compile("PP-OCRv[3-6]_\\w+_det|");
 
+    private final Bands bands = new Bands();
     private final PictureInput input;
     private final Normalizer normalizer;
     private final DetectionParameters defaults;
@@ -120,9 +121,10 @@ public final class TextDetection implements PictureTask {
         Picture whole =
                 tiny ? picture.padded(Math.max(STRIDE, picture.width()), Math.max(STRIDE, picture.height())) : picture;
         Size size = sizeFor(whole, parameters);
-        // The resized picture, its three planes of floats, the map and the mask.
-        model.reserve(20L * size.width() * size.height());
-        Tensor map = PictureInput.output(ROLE, model.run(inputs(whole, size)), 1, 1, -1, -1);
+        // The resized picture, and then its planes, which the runner charges for too, or the map and the mask.
+        model.reserve(15L * size.width() * size.height());
+        Picture resized = Resize.to(whole, size.width(), size.height(), Interpolation.LINEAR);
+        ProbabilityMap map = input.height() > 0 ? map(resized, model) : bands.map(resized, band -> map(band, model));
         BoxFinder finder = new BoxFinder(
                 parameters.threshold(),
                 parameters.boxThreshold(),
@@ -130,12 +132,13 @@ public final class TextDetection implements PictureTask {
                 candidates,
                 dilates,
                 scoresContour);
-        return finder.find(new ProbabilityMap(map.floats(), map.dim(3), map.dim(2)), picture.width(), picture.height());
+        return finder.find(map, picture.width(), picture.height());
     }
 
-    private Map<String, Tensor> inputs(Picture picture, Size size) {
-        return Map.of(
-                input.name(), normalizer.tensor(Resize.to(picture, size.width(), size.height(), Interpolation.LINEAR)));
+    private ProbabilityMap map(Picture picture, Runner model) {
+        Tensor map =
+                PictureInput.output(ROLE, model.run(Map.of(input.name(), normalizer.tensor(picture))), 1, 1, -1, -1);
+        return new ProbabilityMap(map.floats(), map.dim(3), map.dim(2));
     }
 
     private Size sizeFor(Picture picture, DetectionParameters parameters) {

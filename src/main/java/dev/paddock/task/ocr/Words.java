@@ -30,8 +30,9 @@ final class Words {
         this.reading = reading;
     }
 
-    static List<Word> of(Crop crop, boolean upsideDown, Reading reading, Alphabet alphabet) {
-        Words line = new Words(crop, upsideDown, reading);
+    static List<Word> of(Attempt attempt, Alphabet alphabet) {
+        Reading reading = attempt.reading();
+        Words line = new Words(attempt.crop(), attempt.upsideDown(), reading);
         List<List<Letter>> runs = runs(reading.letters());
         double pitch = runs.stream()
                 .filter(run -> run.size() > 1 && isChinese(run.get(0)))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.paddock.engine.TensorSpec;
 import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
 import dev.paddock.format.SourceFile;
 import dev.paddock.task.Options;
 import dev.paddock.task.Runner;
@@ -20,8 +21,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,6 +91,30 @@ class StepsTest {
     }
 
     @Test
+    void aPageTooLargeForOneRunIsMappedInBandsThatLeaveNoSeam() {
+        Picture page = Picture.black(32, 2048 + 32);
+        new Random(1).nextBytes(page.rgb());
+        Function<Picture, float[]> reds = picture ->
+                Arrays.copyOf(Normalizer.centred(false).tensor(picture).floats(), picture.width() * picture.height());
+        List<Integer> refused = new ArrayList<>();
+        Function<Integer, Function<Picture, ProbabilityMap>> upTo = rows -> band -> {
+            if (band.height() > rows) {
+                refused.add(band.height());
+                throw new PaddockException(ErrorCode.TOO_LARGE, "Too tall.", "Send less.");
+            }
+            return new ProbabilityMap(reds.apply(band), band.width(), band.height());
+        };
+        Bands bands = new Bands();
+        assertThat(bands.map(page, upTo.apply(1000)).values()).isEqualTo(reds.apply(page));
+        assertThat(refused).startsWith(page.height());
+
+        refused.clear();
+        assertThat(bands.map(page, upTo.apply(1000)).values()).isEqualTo(reds.apply(page));
+        assertThat(refused).isEmpty();
+        assertThatThrownBy(() -> bands.map(page, upTo.apply(100))).hasMessageContaining("Too tall");
+    }
+
+    @Test
     void anOutlineWithNoAreaHasNoCrop() {
         assertThat(Crop.of(new Quad(new Point(0, 5), new Point(9, 5), new Point(9, 5), new Point(0, 5))))
                 .isEmpty();
@@ -99,6 +128,19 @@ class StepsTest {
         assertThat(reading.score()).isCloseTo(0.5f + (0 + 3 + 4 + 5) / 400f, within(1e-6f));
         assertThat(new Alphabet(List.of("a"), 3).read(steps(3, 0, 0), 1).score())
                 .isZero();
+    }
+
+    @Test
+    void aDoubtfulLineIsTurnedOnlyForAClearlyBetterReading() {
+        Attempt legible = attempt(20, 0.97f);
+        assertThat(legible.isDoubtful()).isFalse();
+        for (Attempt poor : List.of(attempt(0, 0), attempt(1, 0.99f), attempt(18, 0.7f))) {
+            assertThat(poor.isDoubtful()).isTrue();
+            assertThat(poor.unlessBeatenBy(legible)).isSameAs(legible);
+            assertThat(poor.unlessBeatenBy(attempt(25, 0.75f))).isSameAs(poor);
+        }
+        Attempt fair = attempt(20, 0.88f);
+        assertThat(fair.unlessBeatenBy(attempt(20, 0.9f))).isSameAs(fair);
     }
 
     @Test
@@ -138,6 +180,13 @@ class StepsTest {
         assertThatThrownBy(() -> new TextDetection(curved, PICTURES, spec(-1, 1, -1, -1)))
                 .hasFieldOrPropertyWithValue("code", ErrorCode.UNSUPPORTED_TASK)
                 .hasMessageContaining("poly");
+    }
+
+    /** Of a line that is ten times as long as it is high. */
+    private static Attempt attempt(int letters, float score) {
+        Quad outline = new Quad(new Point(0, 0), new Point(200, 0), new Point(200, 20), new Point(0, 20));
+        List<Alphabet.Letter> read = Collections.nCopies(letters, new Alphabet.Letter("a", 0));
+        return new Attempt(Crop.of(outline).orElseThrow(), false, new Alphabet.Reading("", score, read, 1));
     }
 
     private static Size sizeSeen(TextDetection detection, Picture picture, Options options) {
