@@ -225,14 +225,11 @@ def main() -> int:
             attempt("memory", lambda: bench.memory(server))
     theirs: dict[str, dict[str, float]] = {peer: {} for peer in options.peers if ours}
     for peer, rates in theirs.items():
-        # Triton's start has time limits of a second, which it may miss.
-        for last_try in False, True:
-            try:
-                with load.peer(peer, models) as server:
-                    rates.update((name, bench.rate(server, name, 3 if name == "resnet50" else 2)) for name in models)
-                break
-            except BenchError as failure:
-                failures += [failure] if last_try else []
+        try:
+            with load.peer(peer, models) as server:
+                rates.update((model, bench.rate(server, model, 3 if model == "resnet50" else 2)) for model in models)
+        except BenchError as failure:
+            failures.append(failure)
 
     print(f"On {report.machine()}, which the clients share.")
     if ours:
