@@ -9,6 +9,7 @@ import { openBrowser } from "./browser.js";
 
 const [checkpoint, url] = process.argv.slice(2);
 const digits = fileURLToPath(new URL("../../models/digits", import.meta.url));
+const ocr = fileURLToPath(new URL("../../src/test/resources/ocr", import.meta.url));
 const MARKUP = "<img src=x onerror=alert(1)>";
 const FIRST_LOAD_LIMIT = 300_000;
 
@@ -182,10 +183,6 @@ const steps = {
     await link("Monitor").click();
     await page.getByRole("region", { name: "Busiest models" }).getByText("digits").waitFor();
     await audit("Monitor");
-    await link("Pipelines").click();
-    await button("Assemble a pipeline").click();
-    await audit("Pipelines");
-    await page.keyboard.press("Escape");
     await link("Models").click();
     await link("classifier").waitFor();
     await audit("Models");
@@ -209,6 +206,25 @@ const steps = {
       (await ask("/api/models")).models.map(({ name }) => name),
       ["classifier"],
     );
+  },
+
+  async "A pipeline is assembled, reads a page and is deleted"() {
+    for (const role of ["detector", "recognizer"]) {
+      await upload(role, join(ocr, role));
+      await see(`Version 1 of ${role} is serving`);
+    }
+    await link("Pipelines").click();
+    await button("Assemble a pipeline").click();
+    await audit("Assembling");
+    await confirm("Save");
+    await page.locator('input[aria-label="Choose a file"]').setInputFiles(join(ocr, "page.png"));
+    await see("round trip");
+    const [{ result }] = JSON.parse(readFileSync(join(ocr, "pipeline.json")));
+    assert.deepEqual(await page.locator("bdi").allTextContents(), result.rec_texts);
+    await audit("Pipeline");
+    await button("Delete").click();
+    await confirm("Delete");
+    await see("Read text with two models");
   },
 };
 

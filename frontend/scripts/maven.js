@@ -45,7 +45,7 @@ while (!installed()) {
     continue;
   }
   try {
-    if (!installed()) execSync("npm ci --include=dev", { stdio: "inherit" });
+    if (!installed()) execSync("npm ci --include=dev --prefer-offline", { stdio: "inherit" });
     writeFileSync(STAMP, wanted);
   } finally {
     unlock();

@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { save } from "@/lib/files";
 import { api, body, pathOf } from "./client";
 import type { Model, Settings, Version, VersionId } from "./types";
@@ -29,6 +29,20 @@ export const useFiles = (version: Version) =>
       (await body(api.GET("/api/models/{name}/versions/{version}", { params: { path: pathOf(version) } }))).files ?? [],
     staleTime: Infinity,
   });
+
+/** A version that has not loaded since the server started has no signature yet. Asking for its metadata loads it. */
+export function useSignature(version: Version) {
+  const cache = useQueryClient();
+  return useQuery({
+    queryKey: ["signature", ...versionKey(version)],
+    queryFn: async () => {
+      const reply = await body(api.GET("/v2/models/{name}/versions/{version}", { params: { path: pathOf(version) } }));
+      await cache.invalidateQueries({ queryKey: ["models"] });
+      return reply;
+    },
+    enabled: version.state === "idle" && !version.inputs,
+  });
+}
 
 /** The version that answers by default, or else the newest. */
 export const leadingVersion = (model: Model) =>

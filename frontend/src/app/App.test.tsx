@@ -36,7 +36,7 @@ test("a 401 asks for a key, which requests then carry and commands leave out", a
   await user.type(screen.getByLabelText("API key or token"), "s3cret{Enter}");
 
   const command = (await screen.findByRole("group", { name: "Command" })).textContent;
-  expect(command).toContain("$PADDOCK_KEY");
+  expect(command).toContain("$PADDOCK_API_KEY");
   expect(command).not.toContain("s3cret");
 });
 
@@ -56,6 +56,20 @@ test("64-bit integers go and come digit for digit, and names stay text", async (
 
   expect((await screen.findByRole("group", { name: MARKUP })).textContent).toBe(`${MARKUP}INT64 19007199254740995`);
   expect(sent[0]?.body).toBe('{"inputs":[{"name":"id","datatype":"INT64","shape":[1],"data":[9007199254740993]}]}');
+});
+
+test("an idle version is loaded to learn its inputs", async () => {
+  let loaded = false;
+  open("/models/idle/try", {
+    "GET /api/models/idle": () =>
+      model(
+        "idle",
+        loaded ? { inputs: [{ name: "x", datatype: "FP32", shape: [-1, 2] }] } : { state: "idle", inputs: undefined },
+      ),
+    "GET /v2/models/idle/versions/1": () => ({ loaded: (loaded = true) }),
+  });
+
+  expect((await screen.findByLabelText<HTMLInputElement>("Shape")).value).toBe("1, 2");
 });
 
 test("a detector's boxes are drawn over the picture", async () => {

@@ -1,5 +1,5 @@
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { lazy, useState } from "react";
+import { lazy, useEffect, useState } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { ModelsPage } from "@/features/models/ModelsPage";
 import { PipelinePage } from "@/features/pipelines/PipelinePage";
@@ -31,7 +31,7 @@ export function App() {
             {({ name, tab }) => <ModelPage key={name} name={name} tab={tab ?? ""} />}
           </Route>
           <Route path="/upload">
-            <UploadPage />
+            <FreshUpload />
           </Route>
           <Route path="/pipelines">
             <PipelinesPage />
@@ -48,4 +48,16 @@ export function App() {
       </Shell>
     </QueryClientProvider>
   );
+}
+
+/** Following a link to the upload page starts a new upload, even from that page. */
+function FreshUpload() {
+  const [visit, setVisit] = useState(0);
+  useEffect(() => {
+    const next = () => setVisit((count) => count + 1);
+    // The router announces each pushState with an event of that name.
+    addEventListener("pushState", next);
+    return () => removeEventListener("pushState", next);
+  }, []);
+  return <UploadPage key={visit} />;
 }

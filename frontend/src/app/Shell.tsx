@@ -63,7 +63,9 @@ export function Shell({ children }: { children: ReactNode }) {
           ))}
           <a href="/docs" className="reference">
             <Icon name="book" size={18} />
-            API reference
+            <span>
+              API<span className="wide-only"> reference</span>
+            </span>
           </a>
         </nav>
         <div className="row single preferences">

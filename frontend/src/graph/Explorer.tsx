@@ -89,7 +89,7 @@ export default function Explorer({ graph, tools, about, profile, cutting, mustCu
         )}
         {trail.length > 0 && (
           <Button className="compact graph-up" icon="up" onClick={() => controls.go(trail.at(-1)!.operator)}>
-            Leave {trail.map(({ operator }) => operator.type).join(" › ")}
+            Out of {trail.map(({ operator }) => operator.type).join(" › ")}
           </Button>
         )}
       </div>

@@ -21,7 +21,7 @@ export function curl({ path, body }: Call, origin: string, withKey: boolean): st
     "files" in body
       ? body.files.map((name) => `-F ${shellWord(`file=@${formFile(name)}`)}`)
       : [`-H 'Content-Type: ${JSON_TYPE}'`, `-d ${shellWord("json" in body ? body.json : `@${body.jsonFile}`)}`];
-  const key = withKey ? ['-H "Authorization: Bearer $PADDOCK_KEY"'] : [];
+  const key = withKey ? ['-H "Authorization: Bearer $PADDOCK_API_KEY"'] : [];
   return [`curl ${shellWord(origin + path)}`, ...key, ...options].join(" \\\n  ");
 }
 
@@ -29,7 +29,7 @@ export function python({ path, body }: Call, origin: string, withKey: boolean): 
   const open = (name: string) => `open(${pythonString(name)}, "rb")`;
   const headers = [
     ...("files" in body ? [] : [`"Content-Type": "${JSON_TYPE}"`]),
-    ...(withKey ? ['"Authorization": "Bearer " + os.environ["PADDOCK_KEY"]'] : []),
+    ...(withKey ? ['"Authorization": "Bearer " + os.environ["PADDOCK_API_KEY"]'] : []),
   ];
   const content =
     "files" in body

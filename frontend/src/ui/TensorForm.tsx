@@ -1,25 +1,38 @@
-import { useState } from "react";
-import { versionKey } from "@/api/models";
+import { useMemo, useState } from "react";
+import { useSignature, versionKey } from "@/api/models";
 import type { Version } from "@/api/types";
 import { shape } from "@/lib/format";
 import { draftsOf, example, faults, type Draft, type Fill } from "@/lib/tensors";
 import { Button, Field } from "./controls";
 import { FilePicker } from "./DropZone";
-import { Problem } from "./states";
+import { Empty, Loading, Problem } from "./states";
 
 const remembered = new Map<string, Draft[]>();
 
-const examples = ({ inputs = [] }: Version) => inputs.map((spec) => example(spec, inputs));
+const examples = (inputs: Version["inputs"] = []) => inputs.map((spec) => example(spec, inputs));
 
 /** A version's inputs. What was typed to try it is also there to profile and compare it. */
 export function useDrafts(version: Version) {
   const key = versionKey(version).join("/");
-  const [drafts, setDrafts] = useState(() => remembered.get(key) ?? examples(version));
+  const [drafts, setDrafts] = useState(remembered.get(key));
+  const initial = useMemo(() => examples(version.inputs), [version.inputs]);
   const set = (next: Draft[]) => {
     remembered.set(key, next);
     setDrafts(next);
   };
-  return [drafts, set] as const;
+  return [drafts ?? initial, set] as const;
+}
+
+/** Stands in for a form until the version's inputs are known, and loads the version if it is idle. */
+export function AwaitInputs({ version }: { version: Version }) {
+  const { error } = useSignature(version);
+  if (error) return <Problem error={error} />;
+  if (version.state === "idle" || version.state === "loading") return <Loading what="Loading the version" />;
+  return (
+    <Empty icon="model" title={`This version is ${version.state === "failed" ? "not loadable" : version.state}`}>
+      Its inputs are known once it has loaded.
+    </Empty>
+  );
 }
 
 export function TensorForm({
@@ -37,6 +50,7 @@ export function TensorForm({
     setError(loaded ? null : new Error(`${file.name} is not an inference request in JSON.`));
     if (loaded) onChange(loaded);
   };
+  if (!version.inputs) return <AwaitInputs version={version} />;
   return (
     <>
       {drafts.map((draft, index) => (
@@ -56,7 +70,7 @@ export function TensorForm({
           accept=".json"
           onFiles={([file]) => void open(file!)}
         />
-        <Button className="compact quiet" onClick={() => onChange(examples(version))}>
+        <Button className="compact quiet" onClick={() => onChange(examples(version.inputs))}>
           Reset to the example
         </Button>
       </div>

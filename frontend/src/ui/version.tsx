@@ -38,7 +38,7 @@ export function VersionSummary({ version }: { version: Version }) {
     ...outputs.map((spec) => ({ ...spec, side: "Output" })),
   ];
   return (
-    <div className="columns top">
+    <div className="columns">
       {tensors.length > 0 && (
         <Card title="Signature" flush>
           <Table

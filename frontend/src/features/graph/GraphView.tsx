@@ -43,7 +43,6 @@ export default function GraphView({ version }: { version: Version }) {
       <Button
         icon="timer"
         aria-pressed={!!profile.data}
-        disabled={!version.inputs}
         onClick={() => (profile.data ? profile.reset() : setProfiling(true))}
       >
         {profile.data ? `Profiled: ${millis(profile.data.total_ns / 1e6)}` : "Profile"}
@@ -75,7 +74,7 @@ export default function GraphView({ version }: { version: Version }) {
           title="Colour the graph by time"
           action="Run"
           request={profile}
-          disabled={!isSendable(drafts)}
+          disabled={!version.inputs || !isSendable(drafts)}
           onClose={() => setProfiling(false)}
           onSubmit={() => profile.mutate(requestOf(drafts), { onSuccess: () => setProfiling(false) })}
         >

@@ -2,8 +2,8 @@ import type { Version } from "@/api/types";
 import { millis } from "@/lib/format";
 import { useChoice } from "@/lib/url";
 import { Segments } from "@/ui/controls";
-import { Empty } from "@/ui/states";
 import { Card } from "@/ui/surfaces";
+import { AwaitInputs } from "@/ui/TensorForm";
 import { TryPicture } from "./TryPicture";
 import { TryTensors } from "./TryTensors";
 import { TryTexts } from "./TryTexts";
@@ -15,15 +15,12 @@ export function TryView({ version }: { version: Version }) {
   const natural = task?.kind === "text-classification" || task?.kind === "text-embedding" ? "text" : "picture";
   const modes = task?.kind ? ([natural, "tensors"] as const) : (["tensors"] as const);
   const [mode, setMode] = useChoice<keyof typeof MODE_NAMES>("with", modes);
-  if (!version.inputs) {
+  if (!version.inputs)
     return (
       <Card>
-        <Empty icon="play" title={`This version is ${version.state}`}>
-          Its inputs are known once it has loaded.
-        </Empty>
+        <AwaitInputs version={version} />
       </Card>
     );
-  }
   return (
     <>
       {modes.length > 1 && (

@@ -1,12 +1,12 @@
 import { useState } from "react";
 import type { Model, Schemas, Version } from "@/api/types";
 import { element, shape, words } from "@/lib/format";
-import { example, isSendable, requestOf } from "@/lib/tensors";
+import { example, isSendable, requestOf, type Draft } from "@/lib/tensors";
 import { Field } from "@/ui/controls";
 import { Dialog } from "@/ui/Dialog";
 import { Notice } from "@/ui/states";
 import { Table } from "@/ui/surfaces";
-import { TensorForm, useDrafts } from "@/ui/TensorForm";
+import { AwaitInputs, TensorForm, useDrafts } from "@/ui/TensorForm";
 import { useCompare } from "./requests";
 import { othersThan, VersionSelect } from "./VersionSelect";
 
@@ -16,14 +16,18 @@ export function CompareDialog({ model, version, onClose }: { model: Model; versi
     (others.find((other) => other.version === model.default_version) ?? others[0])?.version ?? 0,
   );
   const [tolerance, setTolerance] = useState({ rtol: "1e-5", atol: "1e-8" });
-  const [drafts, setDrafts] = useState(useDrafts(version)[0]);
+  const [own] = useDrafts(version);
+  const [edited, setEdited] = useState<Draft[]>();
+  const drafts = edited ?? own;
   const compare = useCompare(version);
 
   // Two cuts of one program may take different inputs, and the request must satisfy both.
-  const theirs = others.find((other) => other.version === reference)?.inputs ?? [];
+  const other = others.find((each) => each.version === reference);
+  const unknown = [version, other].find((each) => each && !each.inputs);
+  const theirs = other?.inputs ?? [];
   const inputs = [
     ...(version.inputs ?? []),
-    ...theirs.filter(({ name }) => !version.inputs?.some((own) => own.name === name)),
+    ...theirs.filter(({ name }) => !version.inputs?.some((spec) => spec.name === name)),
   ];
   const all = [
     ...drafts,
@@ -36,7 +40,7 @@ export function CompareDialog({ model, version, onClose }: { model: Model; versi
       title={`Compare version ${version.version}`}
       action="Compare"
       request={compare}
-      disabled={!isSendable(all)}
+      disabled={!!unknown || !isSendable(all)}
       onClose={onClose}
       onSubmit={() =>
         compare.mutate({
@@ -67,7 +71,11 @@ export function CompareDialog({ model, version, onClose }: { model: Model; versi
           </Field>
         ))}
       </div>
-      <TensorForm version={{ ...version, inputs }} drafts={all} onChange={setDrafts} />
+      {unknown ? (
+        <AwaitInputs version={unknown} />
+      ) : (
+        <TensorForm version={{ ...version, inputs }} drafts={all} onChange={setEdited} />
+      )}
       {compare.data && <Verdicts comparison={compare.data} />}
     </Dialog>
   );

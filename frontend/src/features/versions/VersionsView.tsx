@@ -57,7 +57,7 @@ export function VersionsView({ model }: { model: Model }) {
             head={
               <>
                 <th>Version</th>
-                <th>State</th>
+                <th className="wide-only">State</th>
                 <th>Routing</th>
                 <th className="number wide-only">Req/s</th>
                 <th className="number wide-only">p95</th>
@@ -81,7 +81,12 @@ export function VersionsView({ model }: { model: Model }) {
       </div>
       {open === "roll back" && <RollBackDialog {...closing} />}
       {open === "delete model" && <DeleteModelDialog {...closing} />}
-      {VersionDialog && <VersionDialog {...closing} version={open.version} />}
+      {VersionDialog && (
+        <VersionDialog
+          {...closing}
+          version={model.versions.find(({ version }) => version === open.version.version) ?? open.version}
+        />
+      )}
     </>
   );
 }
@@ -111,11 +116,16 @@ function VersionRow({
           <Time time={version.created} />
         </div>
       </th>
-      <td>
+      <td className="wide-only">
         <StateBadge state={version.state} />
       </td>
       <td>
         <div className="row">
+          {!answers && (
+            <span className="narrow-only">
+              <StateBadge state={version.state} />
+            </span>
+          )}
           <Roles model={model} version={version} />
           {aliases.map((alias) => (
             <span key={alias} className="badge">
