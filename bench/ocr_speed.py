@@ -59,7 +59,8 @@ def main() -> None:
         return pages.read(server, file)
 
     with tempfile.TemporaryDirectory() as folder:
-        files, rows = [], []
+        files: list[Path] = []
+        rows = []
         with Server(Path(folder)) as server:
             pages.install(server)
             for name in arguments.pages:
