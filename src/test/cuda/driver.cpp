@@ -23,6 +23,8 @@ struct Graph { Device* device; std::vector<Work> work; };
 char* const space = (char*) mmap(nullptr, SPACE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 size_t spaceUsed = 0;
 std::map<const char*, Allocation> allocations;
+// Allocations that the running stream has reached, by page, which spares most searches.
+struct Known { const char *start, *end; } recent[64];
 std::map<const char*, size_t> pinned;
 std::set<Stream*> streams;
 Device devices[4];
@@ -84,10 +86,14 @@ int enqueue(const char* call, Stream* stream, Work work) {
 bool isDeviceAddress(const void* address) { return address >= space && address < space + SPACE; }
 
 bool reaches(const void* address, size_t bytes) {
+    Known& known = recent[(uintptr_t) address / PAGE % std::size(recent)];
+    if (address >= known.start && (const char*) address + bytes <= known.end) return true;
     auto next = allocations.upper_bound((const char*) address);
     if (next != allocations.begin()) {
         auto& [start, allocation] = *std::prev(next);
-        if ((const char*) address + bytes <= start + allocation.bytes && allocation.device == current) return true;
+        if ((const char*) address + bytes <= start + allocation.bytes && allocation.device == current) {
+            return known = {start, start + allocation.bytes}, true;
+        }
     }
     current->ruin = violation("the device reaches outside its allocations", ILLEGAL_ADDRESS);
     return false;
@@ -204,6 +210,7 @@ API cuStreamSynchronize(Stream* stream) {
     IN_CONTEXT;
     REQUIRE(streams.count(stream) && stream->device == current && !stream->capturing, CAPTURE_UNSUPPORTED);
     mprotect(space, spaceUsed, PROT_READ | PROT_WRITE);
+    memset(recent, 0, sizeof recent);
     for (Work& work : stream->queued) {
         if (!current->ruin) work();
     }

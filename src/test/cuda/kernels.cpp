@@ -72,9 +72,9 @@ void runBlock(unsigned block, unsigned threads) {
     if (launch.ended != threads) current->ruin = violation("only some threads of a block reach a barrier", ILLEGAL_ADDRESS);
 }
 
-void touch(const char* address, size_t bytes) {
-    bool own = (address >= (char*) &launch && address < (char*) (&launch + 1))
-        || (address >= launch.module->base && address < launch.module->base + LARGEST_MODULE && !isDeviceAddress(address));
+inline void touch(const char* address, size_t bytes) {
+    if (address >= (char*) &launch && address < (char*) (&launch + 1)) return;
+    bool own = address >= launch.module->base && address < launch.module->base + LARGEST_MODULE && !isDeviceAddress(address);
     if (!own && !reaches(address, bytes)) yield();
 }
 

@@ -18,6 +18,9 @@ final class CrossCheck implements AutoCloseable {
     /** A GPU runs the first plainly, captures the second, and replays the third. */
     private static final int RUNS = 3;
 
+    /** For dynamic axes. The smallest that most networks take comes first, as the CPU must run it too. */
+    private static final List<Integer> SIZES = List.of(32, 64, 224, 1);
+
     private static final Duration CPU_TIME = Duration.ofSeconds(30);
     /** The first run compiles the kernels. */
     private static final Duration GPU_TIME = Duration.ofMinutes(5);
@@ -79,10 +82,10 @@ final class CrossCheck implements AutoCloseable {
         for (int i = 0; expected == null && whySkipped == null; i++) {
             try {
                 inputs = scattered(
-                        signature.bind(MadeUpInputs.ones(signature.inputs(), MadeUpInputs.SIZES.get(i))), 0.5);
+                        signature.bind(MadeUpInputs.ones(signature.inputs(), SIZES.get(i))), 0.5);
                 expected = onCpu(inputs);
             } catch (PaddockException refusal) {
-                if (refusal.code().fault() != ErrorCode.Fault.USER || i == MadeUpInputs.SIZES.size() - 1) {
+                if (refusal.code().fault() != ErrorCode.Fault.USER || i == SIZES.size() - 1) {
                     whySkipped = "No made-up input runs. " + refusal.detail();
                 }
             } catch (OutOfMemoryError full) {

@@ -91,14 +91,16 @@ public final class Engine implements AutoCloseable {
                     saved.program().inputs().stream().map(Port::name).toList(),
                     settings.inputs().keySet());
             Gradients gradients = new Gradients(program, lowered, signature, cpu);
+            Replicas replicas = placer.place(lowered.graph(), signature, settings);
+            Backend used = replicas.device().equals(cpu.name()) ? cpu : backend;
             return new LoadedModel(
                     saved,
                     program,
                     lowered,
                     signature,
                     gradients,
-                    placer.place(lowered.graph(), signature, settings),
-                    new Inspector(saved, settings, backend, false));
+                    replicas,
+                    new Inspector(saved, settings, used, false));
         } catch (RuntimeException | Error failure) {
             saved.close();
             throw failure;

@@ -48,7 +48,7 @@ final class KernelCompiler {
     }
 
     byte[] cubin(String source, int architecture) {
-        String[] options = {"--gpu-architecture=sm_" + architecture, "--std=c++17"};
+        String[] options = {"--gpu-architecture=sm_" + architecture, "--std=c++17", "--disable-warnings"};
         byte[] key = digest((version + Arrays.toString(options) + source).getBytes(StandardCharsets.UTF_8));
         Path file = cache.resolve(HexFormat.of().formatHex(key));
         return read(file).orElseGet(() -> write(file, compile(source, options)));

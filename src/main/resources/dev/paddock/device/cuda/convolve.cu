@@ -11,10 +11,10 @@ struct Arguments {
 
 // The input position that a tap joins to an output position; negative for none.
 INLINE int source(const Axis& axis, int output, int tap) {
-    const i64 spread = TRANSPOSED ? output + axis.pad - tap * axis.dilation : 0;
-    if (spread < 0 || (TRANSPOSED && spread % axis.stride != 0)) return -1;
-    const i64 position = TRANSPOSED ? spread / axis.stride : output * axis.stride - axis.pad + tap * axis.dilation;
-    return position >= 0 && position < axis.in ? (int) position : -1;
+    const int stride = (int) axis.stride, shift = tap * (int) axis.dilation - (int) axis.pad;
+    if (TRANSPOSED && (output < shift || (output - shift) % stride != 0)) return -1;
+    const int position = TRANSPOSED ? (output - shift) / stride : output * stride + shift;
+    return position < (int) axis.in ? position : -1;
 }
 
 KERNEL {
