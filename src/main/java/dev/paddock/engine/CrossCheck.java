@@ -81,8 +81,7 @@ final class CrossCheck implements AutoCloseable {
     private @Nullable List<Tensor> expected() {
         for (int i = 0; expected == null && whySkipped == null; i++) {
             try {
-                inputs = scattered(
-                        signature.bind(MadeUpInputs.ones(signature.inputs(), SIZES.get(i))), 0.5);
+                inputs = scattered(signature.bind(MadeUpInputs.ones(signature.inputs(), SIZES.get(i))), 0.5);
                 expected = onCpu(inputs);
             } catch (PaddockException refusal) {
                 if (refusal.code().fault() != ErrorCode.Fault.USER || i == SIZES.size() - 1) {
