@@ -2,18 +2,13 @@ package dev.paddock.device.cuda;
 
 import dev.paddock.device.Backend;
 import dev.paddock.device.Executable;
-import dev.paddock.graph.Builder;
-import dev.paddock.graph.Constant;
 import dev.paddock.graph.ControlOps;
+import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.Value;
-import dev.paddock.kernel.Kernels;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -27,30 +22,17 @@ final class CpuSection implements Plan.Action {
 
     /** {@code readOutside} tells which of their outputs anything else needs. */
     CpuSection(List<Node> nodes, Predicate<Value> readOutside, Backend cpu) {
-        Builder builder = new Builder(Kernels::evaluate);
-        Map<Value, Value> copies = new HashMap<>();
-        inputs = new ArrayList<>();
-        for (Node node : nodes) {
-            builder.origin(node.origin());
-            for (Value input : node.inputs()) {
-                if (input.op() instanceof Constant constant) {
-                    copies.put(input, builder.apply(constant));
-                } else if (!copies.containsKey(input)) {
-                    copies.put(input, builder.input(input.type()));
-                    inputs.add(input);
-                }
-            }
-            List<Value> made = builder.applyAll(
-                    node.op(), node.inputs().stream().map(copies::get).toList());
-            IntStream.range(0, made.size())
-                    .forEach(i -> copies.put(node.outputs().get(i), made.get(i)));
-        }
+        Set<Node> members = Set.copyOf(nodes);
+        inputs = nodes.stream()
+                .flatMap(node -> node.inputs().stream())
+                .filter(input -> !input.isConstant() && (input.node() == null || !members.contains(input.node())))
+                .distinct()
+                .toList();
         outputs = nodes.stream()
                 .flatMap(node -> node.outputs().stream())
                 .filter(readOutside)
                 .toList();
-        executable =
-                cpu.compile(builder.finish(outputs.stream().map(copies::get).toList()));
+        executable = cpu.compile(Unfuser.unfuse(new Graph(inputs, nodes, outputs)));
         repeatable = nodes.stream().allMatch(node -> node.op().isRepeatable());
     }
 

@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.paddock.device.Deadline;
 import dev.paddock.device.Executable;
+import dev.paddock.device.cpu.CpuBackend;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.graph.ArrayOps;
 import dev.paddock.graph.Builder;
 import dev.paddock.graph.Dim;
+import dev.paddock.graph.Graph;
+import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.ShapeOps;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.UnaryFn;
@@ -233,6 +237,27 @@ class GpuRunsTest {
         trial.builder.origin(new Origin("add", 0, 2, ""));
         assertThat(trial.check(open(), "fp32", special.add(x))).containsExactly("lgamma");
         assertThat(StandIn.calls("cuGraphLaunch")).isZero();
+    }
+
+    @Test
+    void whatLiesBetweenTheUsesOfAnArrayRunsOnTheCpuAsItWasLowered() {
+        Builder builder = new Builder(Kernels::evaluate);
+        Value x = builder.input(Type.ofRank(DType.FLOAT32, 2));
+        Value first = builder.scalar(DType.INT64, 0L);
+        Value array = builder.apply(new ArrayOps.Create(DType.FLOAT32)).apply(new ArrayOps.Write(), first, x.mul(2));
+        Value product =
+                x.apply(new NetworkOps.MatMul(false, false), builder.constant(Tensor.of(new float[] {1, 1}, 2, 1)));
+        Value logarithm = product.add(3).map(UnaryFn.LOG);
+        Graph graph = builder.finish(
+                List.of(array.apply(new ArrayOps.Read(false), first).add(logarithm)));
+        try (CpuBackend cpu = new CpuBackend(1, 1 << 24, CpuBackend.Mode.FASTEST)) {
+            Tensor got = open().backend("fp32", cpu)
+                    .compile(graph)
+                    .run(List.of(Tensor.of(new float[] {1, 4}, 1, 2)), Deadline.NONE)
+                    .get(0);
+            GpuTrial.assertClose(
+                    got, Tensor.of(new float[] {2 + (float) Math.log(8), 8 + (float) Math.log(8)}, 1, 2), 1e-6, graph);
+        }
     }
 
     @Test
