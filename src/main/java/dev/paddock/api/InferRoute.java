@@ -66,7 +66,6 @@ final class InferRoute extends HttpFilter {
     }
 
     static RequestBody bodyOf(HttpServletRequest request, ApiLimits limits, Reservation memory) throws IOException {
-        return RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size")
-                .chargedTo(memory);
+        return RequestBody.inMemory(request, limits).chargedTo(memory);
     }
 }

@@ -125,7 +125,7 @@ record PredictBody(HttpServletRequest request, ApiLimits limits) implements Pred
     }
 
     private RequestBody body() throws IOException {
-        return RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size");
+        return RequestBody.inMemory(request, limits);
     }
 
     /** Memory is charged as the bytes come, so a client cannot hold it by stating a length that it never sends. */

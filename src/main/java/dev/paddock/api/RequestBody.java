@@ -6,6 +6,7 @@ import dev.paddock.scheduler.Reservation;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +19,11 @@ final class RequestBody extends InputStream {
     private final long limit;
     private final String limitSetting;
     private @Nullable Reservation memory;
+    private @Nullable Duration mostTime;
+    private long start;
     private long position;
     private long held;
+    private RequestBody sent = this;
 
     /** A negative {@code statedLength} means that the body comes in chunks. */
     RequestBody(InputStream in, long statedLength, long limit, String limitSetting) {
@@ -35,7 +39,21 @@ final class RequestBody extends InputStream {
         Optional<Compression> compression = Compression.ofBody(request.getHeader(HttpHeaders.CONTENT_ENCODING));
         RequestBody sent =
                 new RequestBody(request.getInputStream(), request.getContentLengthLong(), limit, limitSetting);
-        return compression.isEmpty() ? sent : new RequestBody(compression.get().reading(sent), -1, limit, limitSetting);
+        if (compression.isEmpty()) {
+            return sent;
+        }
+        RequestBody inflated = new RequestBody(compression.get().reading(sent), -1, limit, limitSetting);
+        inflated.sent = sent;
+        return inflated;
+    }
+
+    /** A body that will be held in memory, which a slow client must not keep from others for long. */
+    static RequestBody inMemory(HttpServletRequest request, ApiLimits limits) throws IOException {
+        RequestBody body = of(request, limits.requestBytes(), "paddock.limits.request-size");
+        // The clock is on the bytes as sent, since an inflater may read any number of them for one that it gives.
+        body.sent.mostTime = limits.bodyTime();
+        body.sent.start = System.nanoTime();
+        return body;
     }
 
     /** Reserves the stated length now, and after that whatever more arrives or is {@linkplain #willHold held}. */
@@ -89,6 +107,12 @@ final class RequestBody extends InputStream {
     private void advance(int count) {
         requireRoomFor(count);
         position += count;
+        if (mostTime != null && count > 0 && System.nanoTime() - start > mostTime.toNanos()) {
+            throw new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "The request's body did not arrive within %s ms.".formatted(mostTime.toMillis()),
+                    "Send less at a time, or raise paddock.limits.body-timeout.");
+        }
         if (memory != null && statedLength < 0) {
             memory.ensure(position);
         }

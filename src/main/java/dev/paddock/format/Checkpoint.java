@@ -144,7 +144,7 @@ final class Checkpoint {
 
     private static List<Long> shape(@Nullable Object pickled) {
         return as(Sequence.class, pickled).items.stream()
-                .limit(Limits.RANK + 1)
+                .limit(StoredTensor.MOST_AXES + 1)
                 .map(size -> as(Long.class, size))
                 .toList();
     }

@@ -12,7 +12,7 @@ final class Folders {
     private Folders() {}
 
     /** Files named from {@code folder} down, in order; at most one more than {@code most}. Links to files count. */
-    static List<SourceFile> list(Path folder, int depth, int most) {
+    static List<SourceFile> list(Path folder, int depth, long most) {
         try {
             Path root = folder.toRealPath();
             try (Stream<Path> paths = Files.walk(root, depth)) {

@@ -46,6 +46,10 @@ final class Message {
         return new Message(fields);
     }
 
+    int count(int number) {
+        return (int) fields.stream().filter(field -> field.number == number).count();
+    }
+
     long integer(int number, long otherwise) {
         return last(integers(number), otherwise);
     }

@@ -1,5 +1,6 @@
 package dev.paddock.format;
 
+import dev.paddock.error.Limit;
 import dev.paddock.program.Declared;
 import dev.paddock.tensor.DType;
 import java.io.IOException;
@@ -23,10 +24,10 @@ import tools.jackson.databind.node.ObjectNode;
 /** The vocabulary of PIR's JSON: names, value numbers, types and attributes. */
 final class PirJson {
     /** A block lies six levels of JSON below its parent. */
-    private static final int JSON_DEPTH = 6 * Limits.BLOCK_DEPTH + 50;
+    private static final int JSON_DEPTH = 6 * (int) Limit.PROGRAM_DEPTH.ceiling() + 50;
 
-    /** An operator takes about a hundred. */
-    private static final long MOST_TOKENS = 40_000_000;
+    /** An operator takes about a hundred, and each some 50 bytes of the tree, which must not fill the heap. */
+    private static final long MOST_TOKENS = Runtime.getRuntime().maxMemory() / 80;
 
     static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()

@@ -36,27 +36,28 @@ final class PirReader {
     private final Map<Long, Cell> cells = new HashMap<>();
     private final Map<String, Write> inputs = new LinkedHashMap<>();
     private final Map<String, Weight> weights = new LinkedHashMap<>();
+    private final ProgramMeter meter;
     private int blockCount;
 
-    private PirReader() {}
+    private PirReader(ProgramMeter meter) {
+        this.meter = meter;
+    }
 
-    static StoredProgram read(JsonNode root) {
+    static StoredProgram read(JsonNode root, ProgramMeter meter) {
         JsonNode header = root.path("base_code");
         if (!header.path("magic").isString()
                 || !header.path("magic").stringValue().equals("pir")) {
             throw new Malformed("its 'magic' is not 'pir'");
         }
         Dialect dialect = new Dialect(Dialect.Format.PIR, PirJson.integer(header.path("version")));
-        PirReader reader = new PirReader();
+        PirReader reader = new PirReader(meter);
         Body top = reader.body(PirJson.topBlock(root), 0);
         return new StoredProgram(
                 dialect, List.copyOf(reader.inputs.values()), List.copyOf(reader.weights.values()), top.operators());
     }
 
     private Body body(JsonNode block, int depth) {
-        if (depth > Limits.BLOCK_DEPTH) {
-            throw new Malformed("its branches and loops nest more than %s deep".formatted(Limits.BLOCK_DEPTH));
-        }
+        meter.enterBlock(depth, PirJson.list(block, "ops").size());
         int number = blockCount++;
         List<Write> arguments = new ArrayList<>();
         PirJson.list(block, "args").forEach(argument -> arguments.add(define(argument, depth, null)));

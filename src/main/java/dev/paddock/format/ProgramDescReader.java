@@ -37,6 +37,7 @@ final class ProgramDescReader {
     private record Feed(long column, Cell cell) {}
 
     private final List<Message> blocks;
+    private final ProgramMeter meter;
     private final Set<Long> entered = new HashSet<>();
     private final List<Weight> weights = new ArrayList<>();
     private final List<Feed> feeds = new ArrayList<>();
@@ -44,12 +45,13 @@ final class ProgramDescReader {
     private final Set<Cell> written = new HashSet<>();
     private final Map<String, Cell> globals = new LinkedHashMap<>();
 
-    private ProgramDescReader(List<Message> blocks) {
+    private ProgramDescReader(List<Message> blocks, ProgramMeter meter) {
+        this.meter = meter;
         this.blocks = blocks;
     }
 
-    static StoredProgram read(Message program) {
-        ProgramDescReader reader = new ProgramDescReader(program.messages(Proto.PROGRAM_BLOCKS));
+    static StoredProgram read(Message program, ProgramMeter meter) {
+        ProgramDescReader reader = new ProgramDescReader(program.messages(Proto.PROGRAM_BLOCKS), meter);
         List<Op> operators = reader.new Scope(0, null).operators();
         long version = program.message(Proto.PROGRAM_VERSION).integer(Proto.VERSION_NUMBER, 0);
         return new StoredProgram(
@@ -91,9 +93,7 @@ final class ProgramDescReader {
             this.depth = parent == null ? 0 : parent.depth + 1;
             this.block = blocks.get(this.number);
             this.declared = parent == null ? globals : new HashMap<>();
-            if (depth > Limits.BLOCK_DEPTH) {
-                throw new Malformed("its branches and loops nest more than %s deep".formatted(Limits.BLOCK_DEPTH));
-            }
+            meter.enterBlock(depth, block.count(Proto.BLOCK_OPS));
         }
 
         List<Op> operators() {

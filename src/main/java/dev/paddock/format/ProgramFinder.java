@@ -3,6 +3,7 @@ package dev.paddock.format;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.program.Limits;
 import dev.paddock.program.Names;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,21 +40,24 @@ final class ProgramFinder {
         return programs;
     }
 
-    static StoredProgram read(Found program) {
+    static StoredProgram read(Found program, Limits limits) {
+        ProgramMeter meter = new ProgramMeter(program.name(), limits);
         try {
-            if (Files.size(program.file().content()) > Limits.PROGRAM_BYTES) {
-                throw new PaddockException(
-                        ErrorCode.TOO_LARGE,
-                        "The program '%s' is larger than %s MiB.".formatted(program.name(), Limits.PROGRAM_BYTES >> 20),
-                        "Export the model with its large constants as parameters.");
-            }
+            meter.requireSize(Files.size(program.file().content()));
             return program.content() == Content.PIR
-                    ? PirReader.read(PirJson.parse(program.file().content()))
-                    : ProgramDescReader.read(parseProgramDesc(program.file()));
+                    ? PirReader.read(PirJson.parse(program.file().content()), meter)
+                    : ProgramDescReader.read(parseProgramDesc(program.file()), meter);
         } catch (Malformed e) {
             throw Refusals.badProgram(program.name(), e.getMessage(), e);
         } catch (StreamConstraintsException e) {
-            throw Refusals.badProgram(program.name(), "its JSON nests too deep, or has too many values", e);
+            // Only its words tell which of Jackson's bounds was passed.
+            String bound = e.getOriginalMessage();
+            if (bound.contains("getMaxNestingDepth")) {
+                throw meter.tooDeep();
+            }
+            throw bound.contains("getMaxTokenCount")
+                    ? Refusals.noMemory(List.of(program.name()), e)
+                    : Refusals.badProgram(program.name(), "a name, number or string in its JSON is too long", e);
         } catch (JacksonException e) {
             TokenStreamLocation at = e.getLocation();
             String place = at == null ? "" : " at line %s, column %s".formatted(at.getLineNr(), at.getColumnNr());

@@ -2,7 +2,9 @@ package dev.paddock.format;
 
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.program.Names;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Errors that several readers share. A {@code clause} finishes a sentence and has no full stop. */
@@ -21,6 +23,14 @@ final class Refusals {
                 ErrorCode.BAD_PARAMETERS,
                 "The parameter file '%s' cannot be used: %s.".formatted(file, clause),
                 "Use a complete copy of the file that was saved together with the program.",
+                cause);
+    }
+
+    static PaddockException noMemory(List<String> files, Throwable cause) {
+        return new PaddockException(
+                ErrorCode.TOO_LARGE,
+                "There is not enough memory to read %s.".formatted(Names.list(files)),
+                "Give Java a larger heap with -Xmx, or check that these are a model's files.",
                 cause);
     }
 

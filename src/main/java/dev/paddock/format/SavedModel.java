@@ -1,11 +1,12 @@
 package dev.paddock.format;
 
 import dev.paddock.error.ErrorCode;
+import dev.paddock.error.Limit;
 import dev.paddock.error.PaddockException;
 import dev.paddock.format.StoredProgram.Saved;
 import dev.paddock.format.StoredProgram.Weight;
 import dev.paddock.program.Declared;
-import dev.paddock.program.Names;
+import dev.paddock.program.Limits;
 import dev.paddock.program.Parameter;
 import dev.paddock.program.Program;
 import dev.paddock.program.Surgery;
@@ -33,15 +34,17 @@ public final class SavedModel implements AutoCloseable {
     private final Set<String> persistent;
     private final Program program;
 
-    private SavedModel(Unpacker unpacker, List<Found> files, Found programFile) {
+    private SavedModel(Unpacker unpacker, List<Found> files, Found programFile, Limits limits) {
         this.unpacker = unpacker;
         this.files = files;
         this.programFile = programFile;
-        StoredProgram stored = ProgramFinder.read(programFile);
+        StoredProgram stored = ProgramFinder.read(programFile, limits);
         this.tensors = new WeightFinder(programFile, stored.weights(), files).find();
+        tensors.forEach((name, tensor) ->
+                limits.requireTensor("Parameter", name, StoredTensor.byteCount(tensor.dtype(), tensor.dims())));
         this.persistent = stored.weights().stream().map(Weight::name).collect(Collectors.toSet());
         try {
-            this.program = SsaBuilder.build(stored, parameters(stored.weights(), tensors, programFile));
+            this.program = SsaBuilder.build(stored, parameters(stored.weights(), tensors, programFile), limits);
             Verifier.fault(program).ifPresent(fault -> {
                 throw new Malformed(fault);
             });
@@ -59,47 +62,50 @@ public final class SavedModel implements AutoCloseable {
         return open(files, scratchFolder, Limits.DEFAULT);
     }
 
-    /** Reads the model in a folder or an archive, or a program with its parameters beside it. */
     public static SavedModel open(Path path, Path scratchFolder) {
+        return open(path, scratchFolder, Limits.DEFAULT);
+    }
+
+    /** Reads the model in a folder or an archive, or a program with its parameters beside it. */
+    public static SavedModel open(Path path, Path scratchFolder, Limits limits) {
+        long mostFiles = limits.of(Limit.ARCHIVE_ENTRIES);
         if (Files.isDirectory(path)) {
-            return open(Folders.list(path, Integer.MAX_VALUE, Limits.DEFAULT.files()), scratchFolder);
+            return open(Folders.list(path, Integer.MAX_VALUE, mostFiles), scratchFolder, limits);
         }
         Found named = Found.inspect(new SourceFile(String.valueOf(path.getFileName()), path));
         if (!named.content().isProgram()) {
-            return open(List.of(named.file()), scratchFolder);
+            return open(List.of(named.file()), scratchFolder, limits);
         }
         Path folder = Objects.requireNonNull(path.toAbsolutePath().getParent());
-        List<Found> beside = Folders.list(folder, 1, Limits.DEFAULT.files()).stream()
+        List<Found> beside = Folders.list(folder, 1, mostFiles).stream()
                 .filter(file -> Files.isReadable(file.content()))
                 .map(Found::inspect)
                 .toList();
-        return new SavedModel(new Unpacker(scratchFolder, Limits.DEFAULT), beside, named);
+        try {
+            return new SavedModel(new Unpacker(scratchFolder, limits), beside, named, limits);
+        } catch (OutOfMemoryError e) {
+            throw Refusals.noMemory(List.of(named.name()), e);
+        }
     }
 
-    static SavedModel open(List<SourceFile> given, Path scratchFolder, Limits limits) {
+    public static SavedModel open(List<SourceFile> given, Path scratchFolder, Limits limits) {
         Unpacker unpacker = new Unpacker(scratchFolder, limits);
         try {
             List<Found> files = unpacker.unpack(given);
             List<Found> programs = ProgramFinder.find(files);
             try {
-                return new SavedModel(unpacker, files, programs.get(0));
+                return new SavedModel(unpacker, files, programs.get(0), limits);
             } catch (PaddockException e) {
                 // Saved in both formats, a model has one parameter file, which may fit only the one saved last.
                 if (programs.size() == 1 || e.code() != ErrorCode.BAD_PARAMETERS) {
                     throw e;
                 }
-                return new SavedModel(unpacker, files, programs.get(1));
+                return new SavedModel(unpacker, files, programs.get(1), limits);
             }
         } catch (OutOfMemoryError e) {
             // All that was being built is garbage by now.
             unpacker.close();
-            throw new PaddockException(
-                    ErrorCode.TOO_LARGE,
-                    "There is not enough memory to read %s."
-                            .formatted(Names.list(
-                                    given.stream().map(SourceFile::name).toList())),
-                    "Give Java a larger heap, or check that these are a model's files.",
-                    e);
+            throw Refusals.noMemory(given.stream().map(SourceFile::name).toList(), e);
         } catch (RuntimeException | Error e) {
             unpacker.close();
             throw e;

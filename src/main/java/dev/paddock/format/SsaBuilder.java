@@ -8,6 +8,7 @@ import dev.paddock.format.StoredProgram.Op;
 import dev.paddock.format.StoredProgram.Weight;
 import dev.paddock.format.StoredProgram.Write;
 import dev.paddock.program.Block;
+import dev.paddock.program.Limits;
 import dev.paddock.program.Operation;
 import dev.paddock.program.Origin;
 import dev.paddock.program.Parameter;
@@ -45,7 +46,7 @@ final class SsaBuilder {
     }
 
     /** A weight that is not among {@code parameters} must be among the program's inputs. */
-    static Program build(StoredProgram stored, List<Parameter> parameters) {
+    static Program build(StoredProgram stored, List<Parameter> parameters, Limits limits) {
         SsaBuilder builder = new SsaBuilder(stored.dialect().isPir());
         Map<String, Parameter> byName = parameters.stream().collect(Collectors.toMap(Parameter::name, found -> found));
         for (Weight weight : stored.weights()) {
@@ -66,7 +67,7 @@ final class SsaBuilder {
                 .sorted(Comparator.comparingLong(Fetch::column))
                 .map(Fetch::port)
                 .toList();
-        return new Program(stored.dialect(), inputs, parameters, top.operations, outputs);
+        return new Program(stored.dialect(), inputs, parameters, top.operations, outputs, limits);
     }
 
     /** The cells from outside an operator at {@code depth} that its bodies overwrite. */

@@ -20,6 +20,8 @@ import java.util.stream.LongStream;
  * @param bytes opens a stream that starts with its elements, row-major and little-endian
  */
 record StoredTensor(SourceFile file, DType dtype, List<Long> dims, Opener bytes) {
+    static final int MOST_AXES = 64;
+
     private static final int BUFFER_BYTES = 1 << 16;
 
     interface Opener {
@@ -38,7 +40,7 @@ record StoredTensor(SourceFile file, DType dtype, List<Long> dims, Opener bytes)
 
     /** The bytes that a tensor takes, or {@link Long#MAX_VALUE} if they cannot be counted. */
     static long byteCount(DType dtype, List<Long> dims) {
-        if (dims.size() > Limits.RANK || dims.stream().anyMatch(size -> size < 0)) {
+        if (dims.size() > MOST_AXES || dims.stream().anyMatch(size -> size < 0)) {
             throw new Malformed("a tensor has an impossible shape");
         }
         long count = dims.contains(0L) ? 0 : dtype.bytes();

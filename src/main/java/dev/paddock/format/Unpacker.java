@@ -1,7 +1,9 @@
 package dev.paddock.format;
 
 import dev.paddock.error.ErrorCode;
+import dev.paddock.error.Limit;
 import dev.paddock.error.PaddockException;
+import dev.paddock.program.Limits;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -61,8 +63,8 @@ final class Unpacker implements AutoCloseable {
             found.add(file);
             return;
         }
-        if (depth >= limits.archiveDepth()) {
-            throw tooLarge(file.name(), "is nested in more than %s archives".formatted(limits.archiveDepth() - 1));
+        if (depth >= limits.of(Limit.ARCHIVE_DEPTH)) {
+            throw exceeded(Limit.ARCHIVE_DEPTH, file.name(), "takes the number of nested archives past %s");
         }
         List<SourceFile> inner = new ArrayList<>();
         try {
@@ -153,8 +155,10 @@ final class Unpacker implements AutoCloseable {
     private String entryName(Found archive, String entry) {
         count(archive.name());
         if (entry.length() > LONGEST_NAME) {
-            throw tooLarge(
-                    archive.name(), "has an entry whose name is over %s characters long".formatted(LONGEST_NAME));
+            throw new PaddockException(
+                    ErrorCode.TOO_LARGE,
+                    "'%s' has an entry whose name is over %s characters long.".formatted(archive.name(), LONGEST_NAME),
+                    "Pack it again with shorter names.");
         }
         List<String> parts = List.of(entry.split("[/\\\\]", -1));
         if (parts.contains("..")) {
@@ -190,8 +194,8 @@ final class Unpacker implements AutoCloseable {
     private void copy(String name, InputStream in, OutputStream out) throws IOException {
         for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
             bytes += count;
-            if (bytes > limits.unpackedBytes()) {
-                throw tooLarge(name, "takes the unpacked size past %s bytes".formatted(limits.unpackedBytes()));
+            if (bytes > limits.of(Limit.UNPACKED_SIZE)) {
+                throw exceeded(Limit.UNPACKED_SIZE, name, "takes the unpacked size past %s bytes");
             }
             try {
                 out.write(buffer, 0, count);
@@ -202,14 +206,16 @@ final class Unpacker implements AutoCloseable {
     }
 
     private void count(String name) {
-        if (++entries > limits.files()) {
-            throw tooLarge(name, "takes the number of files past %s".formatted(limits.files()));
+        if (++entries > limits.of(Limit.ARCHIVE_ENTRIES)) {
+            throw exceeded(Limit.ARCHIVE_ENTRIES, name, "takes the number of files past %s");
         }
     }
 
-    private static PaddockException tooLarge(String name, String clause) {
-        return new PaddockException(
-                ErrorCode.TOO_LARGE, "'%s' %s.".formatted(name, clause), "Give only the files of one model.");
+    private PaddockException exceeded(Limit limit, String name, String clause) {
+        return Limits.exceeded(
+                limit,
+                "'%s' %s".formatted(name, clause.formatted(limits.of(limit))),
+                "Give only the files of one model");
     }
 
     private static PaddockException badArchive(Found archive, String clause, String remedy, @Nullable Throwable cause) {

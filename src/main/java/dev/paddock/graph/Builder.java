@@ -18,6 +18,9 @@ public final class Builder {
     /** Computes an operator on known inputs. */
     public interface Evaluator {
         List<Tensor> evaluate(Op op, List<Tensor> inputs);
+
+        /** Sees each new node's operator, and may refuse to let the graph grow. */
+        default void admit(Op op) {}
     }
 
     /** A nested graph, and the outer values that follow its own arguments as inputs. */
@@ -67,6 +70,7 @@ public final class Builder {
         if (known != null) {
             return known.outputs();
         }
+        evaluator.admit(op);
         List<Type> types = op.infer(inputs.stream().map(Value::type).toList());
         List<Constant> folded = op instanceof Constant ? null : Folding.fold(evaluator, op, inputs, types, origin);
         if (folded == null) {

@@ -4,14 +4,15 @@ import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.graph.Builder;
 import dev.paddock.graph.Constant;
+import dev.paddock.graph.Graph;
 import dev.paddock.graph.NotStatic;
 import dev.paddock.graph.OperandException;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
-import dev.paddock.kernel.Kernels;
 import dev.paddock.program.Block;
 import dev.paddock.program.Declared;
 import dev.paddock.program.Dialect;
+import dev.paddock.program.Limits;
 import dev.paddock.program.Operation;
 import dev.paddock.program.Origin;
 import dev.paddock.program.Parameter;
@@ -39,13 +40,20 @@ public final class Lowerer {
     private static final int MOST_LOWERINGS_OF_A_BLOCK = 2000;
 
     private final IdentityHashMap<Block, Integer> timesLowered = new IdentityHashMap<>();
-    private final Builder builder = new Builder(Kernels::evaluate);
+    private final LoweringBudget budget;
+    private final Builder builder;
     private final Dialect dialect;
     private final Set<Variable> read;
     /** A variable is one operand, or several if it is a list, or none if it is unset. */
     private final Map<Variable, List<Operand>> values = new HashMap<>();
 
     Lowerer(Dialect dialect, Set<Variable> read) {
+        this(dialect, read, Limits.DEFAULT);
+    }
+
+    private Lowerer(Dialect dialect, Set<Variable> read, Limits limits) {
+        this.budget = new LoweringBudget(limits);
+        this.builder = new Builder(budget);
         this.dialect = dialect;
         this.read = read;
     }
@@ -66,7 +74,7 @@ public final class Lowerer {
                     "The model needs operators that Paddock does not have: " + String.join(", ", missing) + ".",
                     "Export it without them, or cut them off with the 'inputs' and 'outputs' settings.");
         }
-        return new Lowerer(program.dialect(), read).lowerAll(program, fed);
+        return new Lowerer(program.dialect(), read, program.limits()).lowerAll(program, fed);
     }
 
     private static void survey(Dialect dialect, List<Operation> operations, Set<Variable> read, Set<String> missing) {
@@ -121,7 +129,9 @@ public final class Lowerer {
                     found.get(0).lod().size()));
             results.addAll(SequenceFlow.served(found.get(0)).parts());
         }
-        return new LoweredProgram(builder.finish(results), inputs, outputs, SequenceOperators.of(program, this));
+        Graph graph = builder.finish(results);
+        budget.finish(graph, program.parameters());
+        return new LoweredProgram(graph, inputs, outputs, SequenceOperators.of(program, this));
     }
 
     private static LoweredProgram.Endpoint endpoint(Port port, int position, Value value, int lodLevels) {

@@ -20,8 +20,7 @@ final class Pruner {
 
     static Program prune(Program program) {
         Set<Object> live = liveNodes(program);
-        return new Program(
-                program.dialect(),
+        return program.with(
                 program.inputs().stream()
                         .filter(input -> live.contains(input.variable()))
                         .toList(),

@@ -63,12 +63,8 @@ public final class Surgery {
             frozen.replace(IS_TEST, true);
             return frozen;
         });
-        return new Program(
-                program.dialect(),
-                program.inputs(),
-                program.parameters(),
-                rewriter.rewrite(program.operations()),
-                program.outputs());
+        return program.with(
+                program.inputs(), program.parameters(), rewriter.rewrite(program.operations()), program.outputs());
     }
 
     /** Each chosen input is a new value. The program's own stay behind them, so that pruning shows which are missed. */
@@ -88,8 +84,7 @@ public final class Surgery {
         }
         inputs.addAll(program.inputs());
         UnaryOperator<Variable> use = variable -> replacements.getOrDefault(variable, variable);
-        return new Program(
-                program.dialect(),
+        return program.with(
                 inputs,
                 program.parameters(),
                 new Rewriter(use, UnaryOperator.identity()).rewrite(program.operations()),

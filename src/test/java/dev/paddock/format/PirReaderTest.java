@@ -12,6 +12,7 @@ import static dev.paddock.format.Uploads.prepared;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.paddock.error.ErrorCode;
+import dev.paddock.error.Limit;
 import dev.paddock.program.Operation;
 import dev.paddock.program.Origin;
 import dev.paddock.program.Port;
@@ -152,8 +153,8 @@ class PirReaderTest {
 
     @Test
     void boundsNesting() {
-        gives(open(START, nested(Limits.BLOCK_DEPTH), fetch(1, "y", 0)), 1, 11);
-        assertRefused(ErrorCode.BAD_PROGRAM, () -> open(START, nested(Limits.BLOCK_DEPTH + 1)), "nest");
+        gives(open(START, nested((int) Limit.PROGRAM_DEPTH.byDefault()), fetch(1, "y", 0)), 1, 11);
+        assertRefused(ErrorCode.TOO_LARGE, () -> open(START, nested((int) Limit.PROGRAM_DEPTH.byDefault() + 1)), "nest");
     }
 
     private static String nested(int depth) {

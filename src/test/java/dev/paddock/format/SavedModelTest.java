@@ -21,7 +21,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.paddock.error.ErrorCode;
+import dev.paddock.error.Limit;
 import dev.paddock.program.Declared;
+import dev.paddock.program.Limits;
 import dev.paddock.tensor.DType;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -121,9 +123,18 @@ class SavedModelTest {
     @Test
     void boundsWhatItUnpacks() {
         List<SourceFile> files = uploads.files(Map.of("a.zip", zip(Map.of("b.tar", tar(PAIR)))));
-        assertRefused(TOO_LARGE, () -> SavedModel.open(files, uploads.scratch, new Limits(3, 9, 1 << 20)), "files");
-        assertRefused(TOO_LARGE, () -> SavedModel.open(files, uploads.scratch, new Limits(9, 1, 1 << 20)), "nested");
-        assertRefused(TOO_LARGE, () -> SavedModel.open(files, uploads.scratch, new Limits(9, 9, 100)), "100 bytes");
+        assertRefused(
+                TOO_LARGE,
+                () -> SavedModel.open(files, uploads.scratch, Limits.DEFAULT.with(Limit.ARCHIVE_ENTRIES, 3)),
+                "files");
+        assertRefused(
+                TOO_LARGE,
+                () -> SavedModel.open(files, uploads.scratch, Limits.DEFAULT.with(Limit.ARCHIVE_DEPTH, 1)),
+                "nested");
+        assertRefused(
+                TOO_LARGE,
+                () -> SavedModel.open(files, uploads.scratch, Limits.DEFAULT.with(Limit.UNPACKED_SIZE, 100)),
+                "100 bytes");
         assertThat(uploads.scratch).isEmptyDirectory();
     }
 
