@@ -32,6 +32,8 @@ final class ErrorReplies {
                     BAD_PICTURE,
                     UNSUPPORTED_TASK,
                     DEVICE_UNAVAILABLE -> HttpStatus.BAD_REQUEST;
+            case UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
+            case FORBIDDEN -> HttpStatus.FORBIDDEN;
             case NOT_FOUND -> HttpStatus.NOT_FOUND;
             case IN_USE -> HttpStatus.CONFLICT;
             case METHOD_NOT_ALLOWED -> HttpStatus.METHOD_NOT_ALLOWED;

@@ -22,6 +22,10 @@ public enum ErrorCode {
     BAD_INPUT(Fault.USER),
     /** A request is malformed. */
     BAD_REQUEST(Fault.USER),
+    /** The request needs an API key or a token, and has none that is valid. */
+    UNAUTHENTICATED(Fault.USER),
+    /** The caller's role is too low, or the request comes from a foreign web page. */
+    FORBIDDEN(Fault.USER),
     /** The route does not take the request's method. */
     METHOD_NOT_ALLOWED(Fault.USER),
     /** The route does not take a body of this type or encoding. */
