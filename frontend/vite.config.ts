@@ -1,9 +1,21 @@
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import type { Plugin } from "vite";
 import { defineConfig } from "vitest/config";
 
 const server = process.env.PADDOCK_URL ?? "http://127.0.0.1:8080";
 
+/** Vite collects the licences of code only. */
+const fontLicense: Plugin = {
+  name: "font-license",
+  generateBundle() {
+    const source = readFileSync(new URL("node_modules/@fontsource-variable/inter/LICENSE", import.meta.url));
+    this.emitFile({ type: "asset", fileName: "assets/font_license.txt", source });
+  },
+};
+
 export default defineConfig({
+  plugins: [fontLicense],
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
   build: {
     // The first browsers with light-dark().

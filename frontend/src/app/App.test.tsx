@@ -72,6 +72,25 @@ test("an idle version is loaded to learn its inputs", async () => {
   expect((await screen.findByLabelText<HTMLInputElement>("Shape")).value).toBe("1, 2");
 });
 
+test("a segmenter's classes are listed with their shares of the picture", async () => {
+  const classes = [
+    { cls_id: 0, label: "sky", pixels: 3, color: "#000080" },
+    { cls_id: 1, label: "field", pixels: 1, color: "#008000" },
+  ];
+  const { user } = open("/models/land/try", {
+    "GET /api/models/land": model("land", {
+      task: { kind: "semantic-segmentation", labels: [], options: ["draw", "mask"] },
+    }),
+    "POST /api/models/land/versions/1/predict": ({ url }: Request) => ({
+      results: url.endsWith("mask=png&draw=true") ? [{ width: 2, height: 2, classes, image: "AA==" }] : [],
+    }),
+  });
+  await user.upload(await screen.findByLabelText("Choose a file"), new File(["png"], "a.png", { type: "image/png" }));
+
+  expect((await screen.findByRole("list", { name: "Findings" })).textContent).toBe("sky75%field25%");
+  expect(screen.getByAltText("What was sent").getAttribute("src")).toBe("data:image/jpeg;base64,AA==");
+});
+
 test("a detector's boxes are drawn over the picture", async () => {
   const boxes = [{ cls_id: 3, label: "cart", score: 0.75, coordinate: [10, 20, 30, 40] }];
   const { user } = open("/models/shapes/try", {

@@ -1,6 +1,7 @@
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { lazy, useEffect, useState } from "react";
 import { Redirect, Route, Switch } from "wouter";
+import { AccessPage } from "@/features/access/AccessPage";
 import { ModelsPage } from "@/features/models/ModelsPage";
 import { PipelinePage } from "@/features/pipelines/PipelinePage";
 import { PipelinesPage } from "@/features/pipelines/PipelinesPage";
@@ -39,6 +40,9 @@ export function App() {
           <Route path="/pipelines/:name">{({ name }) => <PipelinePage key={name} name={name} />}</Route>
           <Route path="/monitor">
             <MonitorPage />
+          </Route>
+          <Route path="/access">
+            <AccessPage />
           </Route>
           <Route>
             <h1 className="unseen">Not found</h1>

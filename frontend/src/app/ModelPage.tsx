@@ -74,7 +74,7 @@ export function ModelPage({ name, tab }: { name: string; tab: string }) {
         )}
         {model && (
           <>
-            <Link className="button wide-only" href={`/monitor?model=${encodeURIComponent(name)}`}>
+            <Link className="button" href={`/monitor?model=${encodeURIComponent(name)}`}>
               <Icon name="pulse" />
               Traffic
             </Link>

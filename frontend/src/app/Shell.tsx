@@ -16,6 +16,7 @@ const SECTIONS: { href: string; section: string; label: string; icon: IconName }
   { href: "/upload", section: "upload", label: "Upload", icon: "upload" },
   { href: "/pipelines", section: "pipelines", label: "Pipelines", icon: "pipeline" },
   { href: "/monitor", section: "monitor", label: "Monitor", icon: "pulse" },
+  { href: "/access", section: "access", label: "Access", icon: "key" },
 ];
 const THEMES = [
   ["", "Follow the system's theme", "screen"],

@@ -40,7 +40,7 @@ export function Answer({ picture, findings, none, children }: Props) {
         <div className="answer-picture">
           <figure
             style={{
-              width: `min(100%, ${Math.max(picture.width, 280)}px, ${(62 * picture.width) / picture.height}vh)`,
+              width: `min(100%, ${Math.max(2 * picture.width, 280)}px, ${(62 * picture.width) / picture.height}vh)`,
             }}
           >
             <img src={picture.url} alt="What was sent" className={picture.width < 100 ? "pixels" : undefined} />

@@ -16,30 +16,36 @@ export function useSetKey() {
 }
 
 export function SignIn({ refusal }: { refusal: ApiError }) {
+  return (
+    <div className="stack sign-in">
+      <PageHeader title="Sign in" about="This server asks for a key." />
+      <Card>
+        <KeyForm refusal={refusal} />
+      </Card>
+    </div>
+  );
+}
+
+export function KeyForm({ refusal }: { refusal: ApiError | null }) {
   const [typed, setTyped] = useState("");
   const setKey = useSetKey();
   const key = typed.trim();
   const fault = /^[!-~]*$/.test(key) ? undefined : "A key has only ASCII letters, digits and punctuation.";
   return (
-    <div className="stack sign-in">
-      <PageHeader title="Sign in" about="This server asks for a key." />
-      <Card>
-        <Form onSubmit={() => setKey(key)}>
-          <Field label="API key or token" fault={fault} hint="It is kept until you close this tab.">
-            <input
-              type="password"
-              autoComplete="off"
-              autoFocus
-              value={typed}
-              onChange={(event) => setTyped(event.target.value)}
-            />
-          </Field>
-          <Problem error={apiKey.get() ? refusal : null} />
-          <Button type="submit" className="primary" disabled={!key || !!fault}>
-            Sign in
-          </Button>
-        </Form>
-      </Card>
-    </div>
+    <Form onSubmit={() => setKey(key)}>
+      <Field label="API key or token" fault={fault} hint="It is kept until you close this tab.">
+        <input
+          type="password"
+          autoComplete="off"
+          autoFocus
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      </Field>
+      <Problem error={apiKey.get() ? refusal : null} />
+      <Button type="submit" className="primary" disabled={!key || !!fault}>
+        Sign in
+      </Button>
+    </Form>
   );
 }

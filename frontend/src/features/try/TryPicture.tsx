@@ -30,7 +30,7 @@ export function TryPicture({ version, task }: { version: Version; task: Schemas[
       <Field label={label}>
         <input
           type="number"
-          placeholder="The model's"
+          placeholder="Default"
           {...limits}
           value={options[key] ?? ""}
           onChange={({ target }) =>

@@ -24,7 +24,9 @@ import org.springframework.web.HttpRequestMethodNotSupportedException;
 /** Serves the dashboard from the jar. It is a servlet of its own on a few paths, so other requests never meet it. */
 final class Dashboard extends ServletRegistrationBean<HttpServlet> {
     /** The empty pattern is the root alone. The others are the views of {@code frontend/src/app/App.tsx}. */
-    private static final String[] PATHS = {"", "/models/*", "/upload", "/pipelines/*", "/monitor", "/assets/*"};
+    private static final String[] PATHS = {
+        "", "/models/*", "/upload", "/pipelines/*", "/monitor", "/access", "/assets/*"
+    };
 
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self';"
             + " img-src 'self' data:; connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none';"

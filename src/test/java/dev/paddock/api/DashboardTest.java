@@ -31,7 +31,16 @@ class DashboardTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/", "/upload", "/monitor?window=1h", "/models/a.js/graph", "/pipelines", "/pipelines/ocr"})
+    @ValueSource(
+            strings = {
+                "/",
+                "/upload",
+                "/access",
+                "/monitor?window=1h",
+                "/models/a.js/graph",
+                "/pipelines",
+                "/pipelines/ocr"
+            })
     void everyViewIsThePageUnderItsPolicy(String path) {
         Reply page = get(path, "Accept", "text/html");
 
