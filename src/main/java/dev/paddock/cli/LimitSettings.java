@@ -50,7 +50,7 @@ record LimitSettings(
         requireUpToADay(bodyTimeout, "body-timeout");
     }
 
-    /** The engine checks these itself, by the same names. */
+    /** The engine checks these itself, and refuses them by the same names. */
     Map<Limit, Long> ofEngine() {
         return new EnumMap<>(Map.of(
                 Limit.UNPACKED_SIZE, unpackedSize.toBytes(),

@@ -3,10 +3,12 @@ package dev.paddock.engine;
 import dev.paddock.device.Backend;
 import dev.paddock.device.cpu.CpuBackend;
 import dev.paddock.device.cuda.GpuOptions;
+import dev.paddock.error.Limit;
 import dev.paddock.format.SavedModel;
 import dev.paddock.format.SourceFile;
 import dev.paddock.ops.LoweredProgram;
 import dev.paddock.ops.Lowerer;
+import dev.paddock.program.Limits;
 import dev.paddock.program.Port;
 import dev.paddock.program.Program;
 import dev.paddock.program.Surgery;
@@ -19,6 +21,7 @@ import java.util.stream.Stream;
 public final class Engine implements AutoCloseable {
     private final int threads;
     private final Path scratchFolder;
+    private final Limits limits;
     private final Backend cpu;
     private final Placer placer;
 
@@ -26,7 +29,10 @@ public final class Engine implements AutoCloseable {
         GpuOptions gpuOptions = GpuOptions.of(builder.environment);
         this.threads = builder.threads;
         this.scratchFolder = builder.scratchFolder;
-        this.cpu = new CpuBackend(threads, Runtime.getRuntime().maxMemory() / 2, CpuBackend.Mode.FASTEST);
+        this.limits = builder.limits;
+        long runMemory =
+                Math.min(limits.of(Limit.RUN_MEMORY), Runtime.getRuntime().maxMemory() / 2);
+        this.cpu = new CpuBackend(threads, runMemory, CpuBackend.Mode.FASTEST);
         this.placer = new Placer(cpu, gpuOptions);
     }
 
@@ -53,7 +59,7 @@ public final class Engine implements AutoCloseable {
 
     /** Loads the model in a folder, an archive, or a program file with its parameters beside it. */
     public Model load(Path path, Settings settings) {
-        return load(placer.backend(settings), SavedModel.open(path, scratchFolder), settings);
+        return load(placer.backend(settings), SavedModel.open(path, scratchFolder, limits), settings);
     }
 
     /** Loads the one model that the files hold, recognising each by its content. */
@@ -64,7 +70,7 @@ public final class Engine implements AutoCloseable {
     /** Opens what {@link #load(Path, Settings)} would load, without compiling it or reading its weights. */
     public Inspector inspect(Path path, Settings settings) {
         Backend backend = placer.backend(settings);
-        return new Inspector(SavedModel.open(path, scratchFolder), settings, backend, true);
+        return new Inspector(SavedModel.open(path, scratchFolder, limits), settings, backend, true);
     }
 
     /** Opens what {@link #load(List, Settings)} would load, without compiling it or reading its weights. */
@@ -78,7 +84,8 @@ public final class Engine implements AutoCloseable {
                 files.stream()
                         .map(file -> new SourceFile(file.name(), file.content()))
                         .toList(),
-                scratchFolder);
+                scratchFolder,
+                limits);
     }
 
     private Model load(Backend backend, SavedModel saved, Settings settings) {
@@ -122,6 +129,7 @@ public final class Engine implements AutoCloseable {
     public static final class Builder {
         private int threads = Runtime.getRuntime().availableProcessors();
         private Path scratchFolder = Path.of(System.getProperty("java.io.tmpdir"));
+        private Limits limits = Limits.DEFAULT;
         private Map<String, String> environment = System.getenv();
 
         private Builder() {}
@@ -144,6 +152,12 @@ public final class Engine implements AutoCloseable {
         /** Where archives are unpacked while their model is loaded. The default is the system's temporary folder. */
         public Builder scratchFolder(Path folder) {
             this.scratchFolder = folder;
+            return this;
+        }
+
+        /** Sets one limit, to a value from 1 to its {@linkplain Limit#ceiling ceiling}. */
+        public Builder limit(Limit limit, long value) {
+            this.limits = limits.with(limit, value);
             return this;
         }
 
