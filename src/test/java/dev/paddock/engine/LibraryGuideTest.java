@@ -1,14 +1,17 @@
 package dev.paddock.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
@@ -35,13 +38,20 @@ class LibraryGuideTest {
                         source.toString());
 
         assertThat(status).as(complaints.toString(StandardCharsets.UTF_8)).isZero();
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        PrintStream console = System.out;
+        System.setOut(new PrintStream(printed, true, StandardCharsets.UTF_8));
         try (URLClassLoader loader = new URLClassLoader(
                 new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
-            Object arguments = new String[] {
-                Samples.DIGITS.toString(), folder.resolve("exported").toString()
-            };
+            Object arguments = new String[] {Samples.DIGITS.toString()};
             loader.loadClass("Example").getMethod("main", String[].class).invoke(null, arguments);
+        } finally {
+            System.setOut(console);
         }
-        assertThat(folder.resolve("exported/inference.json")).isNotEmptyFile();
+        double[] scores = Arrays.stream(printed.toString(StandardCharsets.UTF_8).replaceAll("[\\[\\]]", "").split(","))
+                .mapToDouble(Double::parseDouble)
+                .toArray();
+        assertThat(scores).hasSize(10);
+        assertThat(Arrays.stream(scores).sum()).isCloseTo(1, within(1e-5));
     }
 }
