@@ -45,6 +45,24 @@ paddock:
     upload-size: 16GB
     # The parts of one upload. An archive counts as one.
     upload-files: 20000
+    # What comes out of one model's archives, at all depths. It goes to the disk.
+    unpacked-size: 64GB
+    # One model's files and archive entries.
+    archive-entries: 100000
+    # Archives inside one another, up to 64. A .tar.gz counts as one.
+    archive-depth: 4
+    # A program file, below 2GB. It is parsed in memory.
+    program-size: 256MB
+    # A program's operators. It may lower to ten times as many core operators.
+    program-operators: 500000
+    # Branches and loops inside one another, up to 200.
+    program-depth: 100
+    # One parameter, or one input.
+    tensor-size: 16GB
+    # The constants that a model computes at load, beyond twice its parameters.
+    folding-size: 1GB
+    # To lower a program and compute its constants.
+    folding-time: 5m
     # One inference request's body, below 2GB. Its tensors are held in memory.
     request-size: 256MB
     # How many requests may wait for one version; one more gets 429. A longer queue rides out longer bursts, but makes
@@ -53,8 +71,18 @@ paddock:
     queue-length: 256
     # The inputs of one version's waiting requests. An empty queue takes one request of any size.
     queue-size: 1GB
+    # The intermediate tensors of the runs on the CPU, together. They never get more than half the heap.
+    run-memory: 1TB
     # From queueing a request to its answer; after that it gets 504. A request's own `timeout` can only shorten it.
     timeout: 60s
+    # An HTTP connection between requests. Keep it above your load balancer's.
+    idle-timeout: 2m
+    # How long an HTTP client may be silent within a request or reply, or how far it may lag behind slowest-transfer.
+    client-timeout: 30s
+    # Per second, for headers, bodies and replies.
+    slowest-transfer: 16KB
+    # For the whole of a body that is held in memory, as all but an upload are.
+    body-timeout: 5m
 
   predict:
     # Of one picture or page, checked from its header. Decoding takes about 10 bytes of memory for each pixel.

@@ -15,10 +15,24 @@ paddock:
   limits:
     upload-size: 16GB
     upload-files: 20000
+    unpacked-size: 64GB
+    archive-entries: 100000
+    archive-depth: 4
+    program-size: 256MB
+    program-operators: 500000
+    program-depth: 100
+    tensor-size: 16GB
+    folding-size: 1GB
+    folding-time: 5m
     request-size: 256MB
     queue-length: 256
     queue-size: 1GB
+    run-memory: 1TB
     timeout: 60s
+    idle-timeout: 2m
+    client-timeout: 30s
+    slowest-transfer: 16KB
+    body-timeout: 5m
   predict:
     max-pixels: 100000000
     max-pages: 100

@@ -61,6 +61,12 @@ final class ErrorReplies {
                     "%s does not take %s.".formatted(request.getRequestURI(), request.getMethod()),
                     "Use a method that the reply's Allow header lists.");
         }
+        if (status == HttpStatus.REQUEST_TIMEOUT) {
+            return new PaddockException(
+                    ErrorCode.BAD_REQUEST,
+                    "The request's body stopped, or came too slowly.",
+                    "Send it again, or loosen paddock.limits.client-timeout and paddock.limits.slowest-transfer.");
+        }
         if (status == HttpStatus.INTERNAL_SERVER_ERROR) {
             return new PaddockException(
                     ErrorCode.INTERNAL,

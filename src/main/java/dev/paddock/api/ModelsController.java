@@ -45,8 +45,7 @@ final class ModelsController {
     ResponseEntity<byte[]> derive(@PathVariable String name, @PathVariable String version, HttpServletRequest request)
             throws IOException {
         String target = new Query(request, "model").text("model").orElse(name);
-        Settings settings = MultipartUpload.readSettings(
-                RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size"));
+        Settings settings = MultipartUpload.readSettings(RequestBody.inMemory(request, limits));
         return created(registry.derive(name, version, target, settings), request);
     }
 

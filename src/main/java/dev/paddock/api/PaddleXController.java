@@ -102,7 +102,7 @@ public final class PaddleXController {
         List<String> known =
                 Stream.concat(fields.stream(), Stream.of("visualize", LOG_ID)).toList();
         SessionReply.send(inference, reply, session -> {
-            RequestBody sent = RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size");
+            RequestBody sent = RequestBody.inMemory(request, limits);
             PaddleXRequest body =
                     new PaddleXRequest(PredictBody.readAll(sent, session.memory()), fileField, known, session.memory());
             session.memory().shrink(sent.knownLength());

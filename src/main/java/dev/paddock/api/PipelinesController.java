@@ -66,8 +66,7 @@ public final class PipelinesController {
     @PutMapping("/{name}")
     ResponseEntity<byte[]> put(@PathVariable String name, HttpServletRequest request) throws IOException {
         Query.requireNone(request);
-        byte[] json = RequestBody.of(request, limits.requestBytes(), "paddock.limits.request-size")
-                .readNBytes(LONGEST_DEFINITION + 1);
+        byte[] json = RequestBody.inMemory(request, limits).readNBytes(LONGEST_DEFINITION + 1);
         if (json.length > LONGEST_DEFINITION) {
             throw new PaddockException(
                     ErrorCode.TOO_LARGE,

@@ -2,6 +2,7 @@ package dev.paddock.cli;
 
 import dev.paddock.api.ApiConfiguration;
 import dev.paddock.api.ApiLimits;
+import dev.paddock.api.ClientPace;
 import dev.paddock.engine.Engine;
 import dev.paddock.inference.InferenceService;
 import dev.paddock.inference.InspectionService;
@@ -16,7 +17,6 @@ import dev.paddock.scheduler.Scheduler;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -53,7 +53,7 @@ public final class Server {
 
     @Bean
     Scheduler scheduler(Engine engine, ServerSettings settings) {
-        ServerSettings.Limits limits = settings.limits();
+        LimitSettings limits = settings.limits();
         QueueLimits queue =
                 new QueueLimits(limits.queueLength(), limits.queueSize().toBytes());
         return Scheduler.start(engine.devices(), queue);
@@ -78,8 +78,12 @@ public final class Server {
 
     @Bean
     ApiLimits apiLimits(ServerSettings settings) {
-        ServerSettings.Limits limits = settings.limits();
-        return new ApiLimits(limits.requestSize().toBytes(), limits.uploadSize().toBytes(), limits.uploadFiles());
+        return settings.limits().ofApi();
+    }
+
+    @Bean
+    ClientPace clientPace(ServerSettings settings) {
+        return settings.limits().ofClients();
     }
 
     record EngineWarmUp(CompletableFuture<Void> done) {}
@@ -88,10 +92,11 @@ public final class Server {
     private static final class EarlyStart implements ApplicationContextInitializer<GenericApplicationContext> {
         @Override
         public void initialize(GenericApplicationContext context) {
-            ServerSettings settings = ServerSettings.bind(Binder.get(context.getEnvironment()));
+            ServerSettings settings = ServerSettings.bind(context.getEnvironment());
             DataFolder data = DataFolder.open(settings.dataFolder());
-            Engine engine = Engine.builder()
-                    .threads(settings.cpu().threadsToUse())
+            Engine.Builder builder = Engine.builder();
+            settings.limits().ofEngine().forEach(builder::limit);
+            Engine engine = builder.threads(settings.cpu().threadsToUse())
                     .scratchFolder(data.scratch())
                     .build();
             EngineWarmUp warmUp = new EngineWarmUp(Startup.inBackground("paddock-warm-up", engine::warmUp));

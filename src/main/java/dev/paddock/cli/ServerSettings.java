@@ -2,16 +2,13 @@ package dev.paddock.cli;
 
 import dev.paddock.api.PaddleXController;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
-import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
-import org.springframework.boot.convert.DurationUnit;
-import org.springframework.util.unit.DataSize;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
  * The {@code paddock.*} settings. The jar's {@code application.yml} gives their defaults, and
@@ -24,7 +21,7 @@ record ServerSettings(
         String modelName,
         Cpu cpu,
         Grpc grpc,
-        Limits limits,
+        LimitSettings limits,
         PredictWiring.Predict predict,
         PaddleXController.Bindings paddlex,
         RolloutWiring.Unloading unloading,
@@ -33,10 +30,15 @@ record ServerSettings(
         require(!data.isBlank(), "paddock.data must name a folder");
     }
 
-    /** A misspelt setting stops the start. Environment variables are exempt, as others share their prefix. */
-    static ServerSettings bind(Binder binder) {
-        BindHandler strict = new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
-        return binder.bind("paddock", Bindable.of(ServerSettings.class), strict).get();
+    /** A misspelt setting stops the start. */
+    static ServerSettings bind(ConfigurableEnvironment environment) {
+        Variables.screen(environment);
+        BindHandler strict = new NoUnboundElementsBindHandler(
+                BindHandler.DEFAULT,
+                source -> !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource));
+        return Binder.get(environment)
+                .bind("paddock", Bindable.of(ServerSettings.class), strict)
+                .get();
     }
 
     Path dataFolder() {
@@ -71,27 +73,6 @@ record ServerSettings(
     record Grpc(int port) {
         Grpc {
             require(port >= 0 && port <= 65535, "paddock.grpc.port must be from 0 to 65535");
-        }
-    }
-
-    record Limits(
-            DataSize uploadSize,
-            int uploadFiles,
-            DataSize requestSize,
-            int queueLength,
-            DataSize queueSize,
-            @DurationUnit(ChronoUnit.SECONDS) Duration timeout) {
-        Limits {
-            require(uploadSize.toBytes() > 0, "paddock.limits.upload-size must be above 0");
-            require(uploadFiles > 0, "paddock.limits.upload-files must be above 0");
-            require(
-                    requestSize.toBytes() > 0 && requestSize.toMegabytes() < 2048,
-                    "paddock.limits.request-size must be above 0 and below 2GB");
-            require(queueLength > 0, "paddock.limits.queue-length must be above 0");
-            require(queueSize.toBytes() > 0, "paddock.limits.queue-size must be above 0");
-            require(
-                    timeout.compareTo(Duration.ZERO) > 0 && timeout.toDays() < 365,
-                    "paddock.limits.timeout must be above 0 and below a year");
         }
     }
 }

@@ -38,8 +38,8 @@ final class InferredTypes {
                 .toList();
         Map<Variable, Declared> types = new HashMap<>();
         try {
-            List<LoweredProgram.Endpoint> found = Lowerer.lower(new Program(
-                            program.dialect(), program.inputs(), program.parameters(), program.operations(), probes))
+            List<LoweredProgram.Endpoint> found = Lowerer.lower(
+                            program.with(program.inputs(), program.parameters(), program.operations(), probes))
                     .outputs();
             for (int i = 0; i < probes.size(); i++) {
                 LoweredProgram.Endpoint end = found.get(i);

@@ -7,6 +7,7 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.format.SavedModel;
 import dev.paddock.ops.LoweredProgram;
 import dev.paddock.program.Declared;
+import dev.paddock.program.Limits;
 import dev.paddock.program.Parameter;
 import dev.paddock.program.Program;
 import dev.paddock.tensor.Tensor;
@@ -102,6 +103,9 @@ final class LoadedModel implements Model {
 
     @Override
     public PreparedRun prepare(Map<String, Tensor> inputs, RunOptions options) {
+        Limits limits = saved.program().limits();
+        inputs.forEach((name, tensor) -> limits.requireTensor(
+                "Input", name, (long) tensor.size() * tensor.dtype().bytes()));
         if (gradients.serves(inputs, options)) {
             gradients.check(inputs, options);
             return checkpoint -> gradients.run(inputs, options, begin(options, checkpoint));

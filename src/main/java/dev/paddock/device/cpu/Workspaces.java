@@ -106,7 +106,7 @@ final class Workspaces {
                     ? new PaddockException(
                             ErrorCode.TOO_LARGE,
                             "This run needs more than the " + (budget >> 20) + " MiB of memory that runs may use.",
-                            "Send a smaller batch or smaller inputs, or give Paddock more memory.")
+                            "Send a smaller batch or smaller inputs, or give Paddock more memory, within paddock.limits.run-memory.")
                     : overloaded(null);
         }
     }
