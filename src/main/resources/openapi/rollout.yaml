@@ -170,6 +170,7 @@ paths:
               schema: {$ref: '#/components/schemas/Model'}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
+        '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/models/{name}/canary:
     put:
@@ -256,6 +257,7 @@ paths:
               schema: {$ref: '#/components/schemas/Model'}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
+        '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
 components:
   parameters:

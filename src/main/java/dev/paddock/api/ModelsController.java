@@ -51,6 +51,8 @@ final class ModelsController {
 
     @GetMapping
     ResponseEntity<byte[]> list() {
+        // Behind a load balancer, a client must see the change that it has just made.
+        registry.catchUp();
         Step recent = TrafficJson.glance(monitor);
         ObjectNode body = Json.object();
         body.putArray("models").addAll(Json.each(registry.models(), model -> Descriptions.model(model, recent)));
@@ -59,6 +61,7 @@ final class ModelsController {
 
     @GetMapping("/{name}")
     ResponseEntity<byte[]> describeModel(@PathVariable String name) {
+        registry.catchUp();
         return Json.ok(Descriptions.model(registry.model(name), TrafficJson.glance(monitor)));
     }
 

@@ -9,6 +9,7 @@ import dev.paddock.repository.NewVersion;
 import dev.paddock.repository.StoredFile;
 import dev.paddock.repository.StoredModel;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +33,7 @@ public final class ModelRegistry implements AutoCloseable {
     private final ModelRepository repository;
     private final ModelCache cache;
     private final Residency residency;
+    private final RoutedFiles routedFiles;
     private final List<Consumer<String>> deletionGuards = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
@@ -41,6 +43,7 @@ public final class ModelRegistry implements AutoCloseable {
         this.repository = repository;
         this.cache = new ModelCache(repository, loader, listeners, limits);
         this.residency = cache.residency();
+        this.routedFiles = new RoutedFiles(repository, this::models);
     }
 
     public List<ServedModel> models() {
@@ -49,12 +52,21 @@ public final class ModelRegistry implements AutoCloseable {
                 .toList();
     }
 
+    /** A name that is not in the cache may have just been given on another server, so it is looked for again. */
     public ServedModel model(String name) {
         ServedModel model = cache.get(name);
-        if (model == null) {
-            throw closed ? Residency.stopping() : noModel(name);
-        }
-        return model;
+        return model != null ? model : latest(name);
+    }
+
+    /** As {@link #model(String)}, and looks again too if the model lacks the version, or a default for null. */
+    public ServedModel model(String name, @Nullable String version) {
+        ServedModel model = cache.get(name);
+        return model != null && model.has(version) ? model : latest(name);
+    }
+
+    /** Waits for what other servers have changed so far, for a caller that has missed a cache of its own. */
+    public void catchUp() {
+        repository.changes().catchUp();
     }
 
     /**
@@ -64,7 +76,7 @@ public final class ModelRegistry implements AutoCloseable {
      */
     public ServedVersion.Lease lease(String name, @Nullable String version) {
         while (true) {
-            ServedModel model = model(name);
+            ServedModel model = model(name, version);
             ServedVersion chosen = model.route(version);
             ServedVersion standIn = version == null ? chosen.standIn() : null;
             Optional<ServedVersion.Lease> lease = standIn == null ? Optional.empty() : standIn.tryLease();
@@ -93,7 +105,7 @@ public final class ModelRegistry implements AutoCloseable {
 
     /** A version, or the default, after a load if this server has never seen inside it. The load may fail. */
     public ServedVersion examine(String name, @Nullable String version) {
-        ServedVersion chosen = model(name).select(version);
+        ServedVersion chosen = model(name, version).select(version);
         if (chosen.facts().isEmpty()) {
             residency.lease(chosen).ifPresent(ServedVersion.Lease::close);
         }
@@ -123,8 +135,9 @@ public final class ModelRegistry implements AutoCloseable {
     /** Adds a staged version to {@code target} that has the files of a stored one, and other settings. */
     public ServedVersion derive(String model, String version, String target, Settings settings) throws IOException {
         return add(target, true, files -> {
+            catchUp();
             synchronized (this) {
-                files.share(model(model).select(version).files());
+                files.share(cached(model).select(version).files());
             }
             return settings;
         });
@@ -132,7 +145,7 @@ public final class ModelRegistry implements AutoCloseable {
 
     /** Ends an {@link #unload}, tries again the versions that failed, and returns once the default is warm. */
     public void load(String name) {
-        ServedModel model = model(name).routing().unloaded()
+        ServedModel model = latest(name).routing().unloaded()
                 ? change(name, stored -> stored.with(stored.routing().withUnloaded(false)))
                 : model(name);
         model.versions().forEach(ServedVersion::forgetFailure);
@@ -143,6 +156,7 @@ public final class ModelRegistry implements AutoCloseable {
 
     /** Keeps a model out of memory, across restarts too, until it is loaded or uploaded. Requests under way finish. */
     public void unload(String name) {
+        catchUp();
         change(name, stored -> stored.with(stored.routing().withUnloaded(true)));
         LOG.info("Unloaded model '{}'", name);
     }
@@ -152,16 +166,18 @@ public final class ModelRegistry implements AutoCloseable {
         deletionGuards.add(guard);
     }
 
-    /** Requests under way finish first, and only then are the model's weights and files freed. */
-    public synchronized void deleteModel(String name) {
+    /** Requests under way finish first, and only then are the model's weights freed. */
+    public void deleteModel(String name) {
         var unused = model(name);
-        repository.deleteModel(name, () -> deletionGuards.forEach(guard -> guard.accept(name)));
-        cache.forget(name);
+        synchronized (this) {
+            repository.deleteModel(name, () -> deletionGuards.forEach(guard -> guard.accept(name)));
+            cache.forget(name);
+        }
         LOG.info("Deleted model '{}'", name);
     }
 
-    public synchronized void deleteVersion(String name, String number) {
-        ServedVersion version = model(name).select(number);
+    public void deleteVersion(String name, String number) {
+        ServedVersion version = latest(name).select(number);
         change(version, stored -> {
             List<String> uses = stored.routing().usesOf(version.number());
             if (!uses.isEmpty()) {
@@ -208,7 +224,12 @@ public final class ModelRegistry implements AutoCloseable {
     }
 
     boolean wasImported(String model, int number, List<StoredFile> files) {
-        return repository.wasImported(model, number, files);
+        boolean imported = repository.wasImported(model, number, files);
+        if (imported) {
+            // Another server may have done it a moment ago.
+            reconcile();
+        }
+        return imported;
     }
 
     void addImported(String model, Upload upload) throws IOException {
@@ -217,12 +238,30 @@ public final class ModelRegistry implements AutoCloseable {
 
     /** The version takes {@code number} if the model has not passed it, and otherwise the next. */
     void addImported(String model, int number, Upload upload) throws IOException {
-        add(model, false, number, upload);
+        try {
+            add(model, false, number, upload);
+        } catch (PaddockException refusal) {
+            if (refusal.code() != ErrorCode.IN_USE) {
+                throw refusal;
+            }
+            reconcile();
+        }
     }
 
     /** Loads what routing names, defaults first, as far as the budget goes. The rest waits for its first request. */
     void loadStored() {
+        routedFiles.await();
         residency.loadAtStart(models());
+    }
+
+    void tendFiles(Duration life) {
+        routedFiles.tend(life);
+    }
+
+    /** The model with every change that any server has made so far, for deciding on another. */
+    ServedModel latest(String name) {
+        catchUp();
+        return cached(name);
     }
 
     /** A lease that counts as no request. */
@@ -240,7 +279,7 @@ public final class ModelRegistry implements AutoCloseable {
 
     /** Stores a change and publishes it. It is in force for every request that arrives after this returns. */
     synchronized ServedModel change(String name, UnaryOperator<StoredModel> change) {
-        var unused = model(name);
+        var unused = cached(name);
         return cache.catchUp(repository.change(name, change).orElseThrow(() -> noModel(name)), null);
     }
 
@@ -254,6 +293,14 @@ public final class ModelRegistry implements AutoCloseable {
             }
             return change.apply(stored);
         });
+    }
+
+    private ServedModel cached(String name) {
+        ServedModel model = cache.get(name);
+        if (model == null) {
+            throw closed ? Residency.stopping() : noModel(name);
+        }
+        return model;
     }
 
     private ServedVersion add(String model, boolean staged, @Nullable Integer importedAs, Upload upload)

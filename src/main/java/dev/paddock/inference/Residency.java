@@ -122,7 +122,7 @@ final class Residency implements AutoCloseable {
 
     @Override
     public void close() {
-        // No interrupt: it would close the database's file under a load that is freeing its files.
+        // No interrupt: it would close a file under a load, which would then pass for damaged.
         onDemand.shutdown();
         inAdvance.shutdown();
     }
@@ -177,7 +177,7 @@ final class Residency implements AutoCloseable {
         }
         try {
             likelyDevices(version).forEach(device -> makeRoom(device, likelyBytes(version)));
-            WarmModel loaded = read(version.files(), version.stored().settings());
+            WarmModel loaded = read(version.files(), version.stored().requireSettings());
             logLoad(version, loaded);
             version.loaded(loaded);
         } catch (PaddockException refusal) {
@@ -241,7 +241,7 @@ final class Residency implements AutoCloseable {
                 .orElseGet(() -> version.stored().sizeBytes());
     }
 
-    private static ThreadFactory daemons(String name) {
+    static ThreadFactory daemons(String name) {
         return task -> {
             Thread thread = new Thread(task, name);
             thread.setDaemon(true);

@@ -30,7 +30,7 @@ public final class Rollouts {
 
     /** Makes a version the default. Newer ones become staged, and a pin moves to it. */
     public ServedVersion promote(String name, String numberOrAlias) {
-        ServedVersion version = registry.model(name).select(numberOrAlias);
+        ServedVersion version = registry.latest(name).select(numberOrAlias);
         onceWarm(version, stored -> stored.promote(version.number()));
         LOG.info("Promoted {}", version);
         return version;
@@ -38,7 +38,7 @@ public final class Rollouts {
 
     /** Takes back the last step: ends the canary if there is one, and otherwise promotes the default before this. */
     public ServedModel rollBack(String name) {
-        ServedModel model = registry.model(name);
+        ServedModel model = registry.latest(name);
         if (model.routing().canary() != null) {
             return endCanary(name);
         }
@@ -62,7 +62,7 @@ public final class Rollouts {
 
     public ServedModel unpin(String name) {
         // A version that will not load is passed over, as it would be with no pin.
-        registry.model(name)
+        registry.latest(name)
                 .newestLive(Integer.MAX_VALUE)
                 .flatMap(registry::warm)
                 .ifPresent(ServedVersion.Lease::close);
@@ -112,7 +112,7 @@ public final class Rollouts {
     }
 
     public ServedModel endCanary(String name) {
-        registry.model(name).defaultVersion().flatMap(registry::warm).ifPresent(ServedVersion.Lease::close);
+        registry.latest(name).defaultVersion().flatMap(registry::warm).ifPresent(ServedVersion.Lease::close);
         return remove(name, "canary", routing -> routing.withCanary(null));
     }
 
@@ -134,7 +134,7 @@ public final class Rollouts {
     }
 
     private ServedModel remove(String name, String what, UnaryOperator<Routing> removal) {
-        ServedModel changed = registry.change(name, routed(removal));
+        ServedModel changed = registry.change(registry.model(name).name(), routed(removal));
         LOG.info("Removed the {} of model '{}'", what, name);
         return changed;
     }
@@ -153,7 +153,7 @@ public final class Rollouts {
     }
 
     private ServedVersion numbered(String name, int number) {
-        return registry.model(name).select(Integer.toString(number));
+        return registry.latest(name).select(Integer.toString(number));
     }
 
     /** A version to try against the default, which must be there and be another. */

@@ -86,6 +86,11 @@ public final class ServedModel {
                                 .formatted(numbers(), aliases.isEmpty() ? "" : ", and its aliases " + aliases));
     }
 
+    /** Whether a request for this number or alias, or for none, has a version to go to. */
+    boolean has(@Nullable String version) {
+        return version == null ? defaultVersion().isPresent() : byNumberOrAlias.containsKey(version);
+    }
+
     long revision() {
         return stored.revision();
     }

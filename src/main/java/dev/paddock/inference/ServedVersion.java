@@ -4,6 +4,7 @@ import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.repository.FileClaim;
 import dev.paddock.repository.StoredVersion;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -223,6 +224,14 @@ public final class ServedVersion {
             LOG.warn("Could not unload {}", this, failure);
         }
         return true;
+    }
+
+    /** Lets a cache drop its files, unless it is in memory, on its way there, or was used within {@code life}. */
+    synchronized void restFiles(Duration life) {
+        boolean recent = facts != null && System.nanoTime() - lastUsed < life.toNanos();
+        if (!recent && !isInMemory() && !(state instanceof VersionState.Loading)) {
+            files.rest();
+        }
     }
 
     /** Why it gave no lease. */

@@ -29,8 +29,8 @@ final class Durability {
         String reason = cause instanceof IOException ? cause.getMessage() : "the database failed";
         return new PaddockException(
                 ErrorCode.STORAGE_FAILED,
-                "The data folder cannot be written: %s.".formatted(reason),
-                "Check that its disk has room and can be written to, then try again.",
+                "The disk cannot be written: %s.".formatted(reason),
+                "Check that it has room and can be written to, then try again.",
                 cause);
     }
 

@@ -1,5 +1,8 @@
 package dev.paddock.repository;
 
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -7,26 +10,74 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The desired state: which models and versions exist, their files and their routing. A change is on the disk when its method
- * returns. Deleting a version leaves its files to the last {@link FileClaim} on them.
+ * The desired state: which models and versions exist, their files and their routing. A change is durable when its method
+ * returns. Deleting a version leaves its files to {@link #collect}.
  */
 public final class ModelRepository implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ModelRepository.class);
+
     private final Database database;
     private final ModelRows rows;
+    private final Ledger ledger;
+    private final Changes changes;
     private final FileStore store;
+    private final Duration grace;
 
-    private ModelRepository(DataFolder folder) {
-        this.database = Database.open(folder);
+    private ModelRepository(Database database, FileStore store, Duration grace) {
+        this.database = database;
         this.rows = new ModelRows(database);
-        this.store = new FileStore(folder, this::namesFile);
+        this.ledger = new Ledger(database);
+        this.changes = new Changes(database::revision, database::reasonOf, database.isShared());
+        this.store = store;
+        this.grace = grace;
     }
 
+    /** Everything in the folder, and no grace period. */
     public static ModelRepository open(DataFolder folder) {
-        ModelRepository repository = new ModelRepository(folder);
-        repository.store.sweep();
-        return repository;
+        return open(folder, DatabaseSettings.EMBEDDED, StorageSettings.inFolder(Duration.ZERO));
+    }
+
+    /** The database must be up. The store need not be, as the cache may have all that is routed. */
+    public static ModelRepository open(DataFolder folder, DatabaseSettings settings, StorageSettings storage) {
+        Database database = Database.open(folder, settings);
+        try {
+            return new ModelRepository(database, openStore(folder, storage.s3()), storage.grace());
+        } catch (RuntimeException failure) {
+            database.close();
+            throw failure;
+        }
+    }
+
+    public Changes changes() {
+        return changes;
+    }
+
+    public Duration grace() {
+        return grace;
+    }
+
+    /** Deletes the files that no version or upload has had for the grace period, and returns how many. */
+    public int collect() {
+        return ledger.collect(grace, store);
+    }
+
+    /** With a bucket, removes the copies on this disk that nobody claims. */
+    public void trimCache() {
+        store.trimCache();
+    }
+
+    /** Throws if the store is down, or turns this server away. */
+    public void checkStore() {
+        store.check();
+    }
+
+    /** Why a call failed, in words that hold no secret. */
+    public String reasonOf(Throwable failure) {
+        return failure instanceof PaddockException coded ? coded.detail() : database.reasonOf(failure);
     }
 
     /** An empty claim, for an upload to fill. */
@@ -54,15 +105,25 @@ public final class ModelRepository implements AutoCloseable {
 
     /** The slow half of storing a version, which callers do before they take their turn to {@link #add} it. */
     public DurableVersion makeDurable(NewVersion version) {
-        store.makeDurable(version.files().files());
-        return new DurableVersion(version);
+        FileClaim files = version.files();
+        UUID claim = ledger.claim(files.files());
+        store.makeDurable(files.files(), files::wasReceived);
+        return new DurableVersion(version, claim);
     }
 
-    /** Returns the model with the version as its newest. It is made if it is new, and is no longer unloaded. */
+    /**
+     * Returns the model with the version as its newest. It is made if it is new, and is no longer unloaded. An import
+     * that another server has just made is refused as {@code IN_USE}.
+     */
     public StoredModel add(DurableVersion durable) {
         NewVersion version = durable.version;
         return database.commit(() -> {
             Integer wanted = version.importedAs();
+            if (wanted != null
+                    && wasImported(version.model(), wanted, version.files().files())) {
+                throw new PaddockException(ErrorCode.IN_USE, "It has been imported already.", "Use that version.");
+            }
+            ledger.redeem(durable.claim, version.files().files());
             StoredVersion stored = new StoredVersion(
                     UUID.randomUUID(),
                     version.model(),
@@ -113,6 +174,8 @@ public final class ModelRepository implements AutoCloseable {
 
     @Override
     public void close() {
+        changes.close();
+        store.close();
         database.close();
     }
 
@@ -120,8 +183,22 @@ public final class ModelRepository implements AutoCloseable {
         return database;
     }
 
-    private boolean namesFile(String sha256) {
-        return exists("SELECT 1 FROM version_file WHERE sha256 = ?", sha256);
+    FileStore store() {
+        return store;
+    }
+
+    private static FileStore openStore(DataFolder folder, StorageSettings.S3 s3) {
+        FileStore store = new FileStore(folder, s3.isUsed() ? new Bucket(s3) : null);
+        try {
+            store.check();
+        } catch (PaddockException failure) {
+            if (failure.code() != ErrorCode.UNAVAILABLE) {
+                store.close();
+                throw failure;
+            }
+            LOG.warn("{}", failure.detail());
+        }
+        return store;
     }
 
     private boolean exists(String query, Object... parameters) {
@@ -131,11 +208,13 @@ public final class ModelRepository implements AutoCloseable {
                 .single();
     }
 
-    /** A version whose files are on the disk, so that a row may name them. */
+    /** A version whose files are in the store, so that a row may name them. */
     public static final class DurableVersion {
         private final NewVersion version;
+        private final UUID claim;
 
-        private DurableVersion(NewVersion version) {
+        private DurableVersion(NewVersion version, UUID claim) {
+            this.claim = claim;
             this.version = version;
         }
     }

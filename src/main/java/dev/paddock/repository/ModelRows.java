@@ -1,5 +1,6 @@
 package dev.paddock.repository;
 
+import dev.paddock.engine.Settings;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import java.nio.charset.StandardCharsets;
@@ -206,13 +207,21 @@ final class ModelRows {
 
     private static StoredVersion versionOf(ResultSet row, Map<UUID, List<StoredFile>> files) throws SQLException {
         UUID id = row.getObject("id", UUID.class);
+        Settings settings = Settings.defaults();
+        String unreadable = null;
+        try {
+            settings = SettingsJson.parse(row.getString("settings").getBytes(StandardCharsets.UTF_8));
+        } catch (PaddockException refusal) {
+            unreadable = refusal.detail();
+        }
         return new StoredVersion(
                 id,
                 row.getString("model_name"),
                 row.getInt("version_number"),
-                SettingsJson.parse(row.getString("settings").getBytes(StandardCharsets.UTF_8)),
+                settings,
                 row.getBoolean("staged"),
                 row.getObject("created_at", OffsetDateTime.class).toInstant(),
-                files.getOrDefault(id, List.of()));
+                files.getOrDefault(id, List.of()),
+                unreadable);
     }
 }

@@ -3,11 +3,16 @@ package dev.paddock.repository;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The stored pipelines. A change is on the disk when its method returns. */
 public final class PipelineRepository {
+    private static final Logger LOG = LoggerFactory.getLogger(PipelineRepository.class);
+
     private final Database database;
 
     public PipelineRepository(ModelRepository models) {
@@ -19,11 +24,18 @@ public final class PipelineRepository {
         return database.revision();
     }
 
+    /** One that only a later release can read is left out. */
     public List<StoredPipeline> all() {
-        return database.sql("SELECT name, definition FROM pipeline")
-                .query((row, index) ->
-                        PipelineJson.parse(row.getString(1), row.getString(2).getBytes(StandardCharsets.UTF_8)))
-                .list();
+        List<StoredPipeline> pipelines = new ArrayList<>();
+        database.sql("SELECT name, definition FROM pipeline").query(row -> {
+            String name = row.getString(1);
+            try {
+                pipelines.add(PipelineJson.parse(name, row.getString(2).getBytes(StandardCharsets.UTF_8)));
+            } catch (PaddockException unreadable) {
+                LOG.warn("Pipeline '{}' needs a later release of Paddock. {}", name, unreadable.detail());
+            }
+        });
+        return pipelines;
     }
 
     /** Returns whether it is new. */

@@ -139,12 +139,14 @@ class ModelRegistryTest {
 
         registry.deleteModel("m");
         assertThat(loader.last().closings).hasValue(0);
+        assertThat(repository.collect()).isZero();
         assertThat(data.resolve("files")).isNotEmptyDirectory();
         assertThatThrownBy(() -> infer("m", null)).hasMessageContaining("no model 'm'");
 
         gate.complete(null);
         assertThat(answer.get()).isEqualTo(1);
         assertThat(loader.last().closings).hasValue(1);
+        repository.collect();
         assertThat(data.resolve("files")).isEmptyDirectory();
         assertThat(meters.getMeters()).isEmpty();
     }
@@ -201,7 +203,7 @@ class ModelRegistryTest {
 
         assertThat(infer("a", null)).isEqualTo(1);
         assertThat(infer("c", null)).isEqualTo(1);
-        assertThatThrownBy(() -> infer("a", "2")).hasMessageContaining("could not be loaded: It is broken.");
+        assertThatThrownBy(() -> infer("a", "2")).hasMessageContaining("is missing or damaged");
         assertThatThrownBy(() -> infer("b", null)).hasMessageContaining("could not be loaded");
         registry.deleteModel("b");
     }
@@ -234,6 +236,7 @@ class ModelRegistryTest {
         restart();
 
         assertThat(loader.loaded).hasSize(2).allMatch(model -> model.closings.get() == 1);
+        repository.collect();
         assertThat(data.resolve("files")).isEmptyDirectory();
     }
 

@@ -113,8 +113,8 @@ class RolloutsTest extends RiggedTest {
         promotion.get();
         assertThat(rig.infer("m", null)).isEqualTo(2);
 
-        assertThatThrownBy(() -> rig.rollouts.promote("m", "3")).hasMessageContaining("It is broken.");
-        assertThatThrownBy(() -> rig.rollouts.canary("m", 3, 1)).hasMessageContaining("It is broken.");
+        assertThatThrownBy(() -> rig.rollouts.promote("m", "3")).hasMessageContaining("is missing or damaged");
+        assertThatThrownBy(() -> rig.rollouts.canary("m", 3, 1)).hasMessageContaining("is missing or damaged");
         assertThat(rig.infer("m", null)).isEqualTo(2);
     }
 

@@ -82,14 +82,17 @@ class ModelRepositoryTest {
         FileClaim b = repository.claim(add("b", "abc"));
         repository.deleteModel("a", () -> {});
         a.close();
+        repository.collect();
         assertThat(folder.files().resolve(ABC)).exists();
 
         FileClaim upload = claim("again", "abc");
         repository.deleteModel("b", () -> {});
         b.close();
+        repository.collect();
         assertThat(folder.files().resolve(ABC)).exists();
 
         upload.close();
+        repository.collect();
         assertThat(folder.files()).isEmptyDirectory();
     }
 
