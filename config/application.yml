@@ -18,6 +18,32 @@ paddock:
   # Makes that folder one model of this name, as under KServe. The server does not start without that model.
   model-name: ""
 
+  # For several replicas, set both a database and a bucket. docs/operations.md has the rest.
+  database:
+    # Such as jdbc:postgresql://db:5432/paddock?sslmode=verify-full. Empty is H2, in the data folder.
+    url: ""
+    username: ""
+    # Better given as PADDOCK_DATABASE_PASSWORD.
+    password: ""
+
+  storage:
+    # How long the files of a deleted version stay. Keep it longer than a backup takes.
+    grace: 24h
+    s3:
+      # For models' files. Empty keeps them in the data folder.
+      bucket: ""
+      # A folder in the bucket. Each database needs one of its own.
+      prefix: ""
+      # The address of a store other than Amazon's.
+      endpoint: ""
+      # Empty is us-east-1 with an endpoint, and otherwise what the AWS SDK finds.
+      region: ""
+      # True puts the bucket in the path rather than the host name, as most other stores need.
+      path-style: false
+      # Empty leaves it to the AWS SDK: its variables, a profile, or the role of the pod or machine.
+      access-key: ""
+      secret-key: ""
+
   cpu:
     # How many threads compute at once. 0 is every CPU that the machine or container allows.
     threads: 0

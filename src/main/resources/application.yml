@@ -3,6 +3,20 @@ paddock:
   data: ${PADDOCK_HOME:.}/data
   models: ${PADDOCK_HOME:.}/models
   model-name: ""
+  database:
+    url: ""
+    username: ""
+    password: ""
+  storage:
+    grace: 24h
+    s3:
+      bucket: ""
+      prefix: ""
+      endpoint: ""
+      region: ""
+      path-style: false
+      access-key: ""
+      secret-key: ""
   cpu:
     threads: 0
   grpc:
@@ -96,6 +110,8 @@ logging:
     # It warns of every unknown path, and Flyway of every H2 release newer than itself.
     org.springframework.web.servlet.PageNotFound: error
     org.flywaydb: error
+    # It warns of each connection that an outage breaks. Paddock logs the outage once.
+    com.zaxxer.hikari: error
     # It gives a stack trace for every message that is over the limit.
     io.grpc.netty.NettyServerStream: error
     # They log each flaw of a client's PDF. The reply names any that loses text.

@@ -71,6 +71,7 @@ paths:
         '204': {description: The pipeline is gone.}
         '400': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
+        '503': {$ref: '#/components/responses/Problem'}
         '507': {$ref: '#/components/responses/Problem'}
   /api/pipelines/{name}/predict:
     post:

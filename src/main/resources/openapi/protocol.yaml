@@ -207,6 +207,7 @@ paths:
         '409': {$ref: '#/components/responses/ProtocolError'}
         '413': {$ref: '#/components/responses/ProtocolError'}
         '415': {$ref: '#/components/responses/ProtocolError'}
+        '503': {$ref: '#/components/responses/ProtocolError'}
         '507': {$ref: '#/components/responses/ProtocolError'}
   /v1/models:
     get:

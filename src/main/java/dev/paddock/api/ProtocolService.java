@@ -55,7 +55,7 @@ public final class ProtocolService {
     }
 
     public boolean isReady(String model, @Nullable String version) {
-        return registry.model(model).select(version).state().answers();
+        return registry.model(model, version).select(version).state().answers();
     }
 
     public ServerMetadataResponse serverMetadata() {
@@ -88,7 +88,7 @@ public final class ProtocolService {
         if (model == null) {
             versions = registry.models().stream().flatMap(ProtocolService::answering);
         } else {
-            ServedModel served = registry.model(model);
+            ServedModel served = registry.model(model, version);
             versions = version == null ? answering(served) : Stream.of(served.select(version));
         }
         return ModelStatisticsResponse.newBuilder()

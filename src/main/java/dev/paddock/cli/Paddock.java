@@ -26,7 +26,9 @@ import picocli.CommandLine.ScopeType;
             InspectCommand.class,
             PruneCommand.class,
             RunCommand.class,
-            BenchCommand.class
+            BenchCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class
         },
         mixinStandardHelpOptions = true,
         versionProvider = Paddock.Version.class,

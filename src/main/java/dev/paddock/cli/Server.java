@@ -26,7 +26,14 @@ import org.springframework.context.support.GenericApplicationContext;
 /** Puts the server together. Nothing is found by scanning: every part is named here or in an import. */
 @Configuration(proxyBeanMethods = false)
 @EnableAutoConfiguration
-@Import({ApiConfiguration.class, RolloutWiring.class, PredictWiring.class, OcrWiring.class, ProtocolWiring.class})
+@Import({
+    ApiConfiguration.class,
+    StorageWiring.class,
+    RolloutWiring.class,
+    PredictWiring.class,
+    OcrWiring.class,
+    ProtocolWiring.class
+})
 public final class Server {
     Server() {}
 
@@ -34,11 +41,6 @@ public final class Server {
         SpringApplication application = new SpringApplication(Server.class);
         application.addInitializers(new EarlyStart());
         return application;
-    }
-
-    @Bean
-    ModelRepository repository(DataFolder data) {
-        return ModelRepository.open(data);
     }
 
     @Bean

@@ -1,11 +1,17 @@
 package dev.paddock.cli;
 
 import dev.paddock.api.PaddleXController;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
+import dev.paddock.repository.DatabaseSettings;
+import dev.paddock.repository.StorageSettings;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
 import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -19,6 +25,8 @@ record ServerSettings(
         String data,
         String models,
         String modelName,
+        DatabaseSettings database,
+        StorageSettings storage,
         Cpu cpu,
         Grpc grpc,
         LimitSettings limits,
@@ -36,9 +44,21 @@ record ServerSettings(
         BindHandler strict = new NoUnboundElementsBindHandler(
                 BindHandler.DEFAULT,
                 source -> !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource));
-        return Binder.get(environment)
-                .bind("paddock", Bindable.of(ServerSettings.class), strict)
-                .get();
+        try {
+            return Binder.get(environment)
+                    .bind("paddock", Bindable.of(ServerSettings.class), strict)
+                    .get();
+        } catch (BindException failure) {
+            if (!(failure.getCause() instanceof UnboundConfigurationPropertiesException unknown)) {
+                throw failure;
+            }
+            // Spring would print the value, which may be a password.
+            var first = unknown.getUnboundProperties().iterator().next();
+            throw new PaddockException(
+                    ErrorCode.BAD_SETTINGS,
+                    "There is no setting %s.".formatted(first.getName()),
+                    "config/application.yml lists them all.");
+        }
     }
 
     Path dataFolder() {

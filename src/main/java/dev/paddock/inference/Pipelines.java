@@ -17,22 +17,28 @@ public final class Pipelines {
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,127}");
 
     private final PipelineRepository repository;
+    private final ModelRegistry registry;
     private final InferenceService inference;
     private volatile SortedMap<String, StoredPipeline> byName = new TreeMap<>();
     private long reconciled = -1;
 
     public Pipelines(PipelineRepository repository, ModelRegistry registry, InferenceService inference) {
         this.repository = repository;
+        this.registry = registry;
         this.inference = inference;
         registry.guardDeletion(this::refuseIfUsed);
         reconcile();
     }
 
     public List<StoredPipeline> all() {
+        registry.catchUp();
         return List.copyOf(byName.values());
     }
 
     public StoredPipeline get(String name) {
+        if (!byName.containsKey(name)) {
+            registry.catchUp();
+        }
         StoredPipeline pipeline = byName.get(name);
         if (pipeline == null) {
             throw notFound(name);

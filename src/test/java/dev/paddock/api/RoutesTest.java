@@ -45,6 +45,7 @@ class RoutesTest {
                 data,
                 LOADER,
                 "--paddock.models=",
+                "--paddock.storage.grace=0",
                 "--paddock.cpu.threads=1",
                 "--paddock.limits.queue-length=1",
                 "--paddock.limits.request-size=1MB",
@@ -61,7 +62,7 @@ class RoutesTest {
     void nothingIsLeftOnceTheModelIsDeleted() {
         server.delete("/api/models/m");
         assertThat(server.get("/api/models").text()).isEqualTo("{\"models\":[]}");
-        assertThat(data.resolve("files")).isEmptyDirectory();
+        await(() -> data.resolve("files").toFile().list().length == 0);
         assertThat(data.resolve("scratch").toFile().list()).noneMatch(name -> name.startsWith("upload"));
         assertThat(metrics()).doesNotContain("model=\"m\"");
     }
