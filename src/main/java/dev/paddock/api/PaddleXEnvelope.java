@@ -19,7 +19,11 @@ final class PaddleXEnvelope {
     private PaddleXEnvelope() {}
 
     static boolean covers(HttpServletRequest request) {
-        return request.getServletPath() != null && PATHS.contains(request.getServletPath());
+        return request.getServletPath() != null && covers(request.getServletPath());
+    }
+
+    static boolean covers(String path) {
+        return PATHS.contains(path);
     }
 
     static ObjectNode of(HttpServletRequest request, int code, String message) {

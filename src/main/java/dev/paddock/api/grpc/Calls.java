@@ -24,7 +24,7 @@ final class Calls implements ServerInterceptor {
         this.requests = requests;
     }
 
-    private static Metadata.Key<String> keyOf(String name) {
+    static Metadata.Key<String> keyOf(String name) {
         return Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER);
     }
 

@@ -10,6 +10,7 @@ import dev.paddock.metrics.Requests;
 import io.grpc.BindableService;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.HealthStatusManager;
@@ -17,6 +18,7 @@ import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
@@ -61,6 +63,7 @@ public final class GrpcServer implements SmartLifecycle {
         NettyServerBuilder builder = NettyServerBuilder.forAddress(address)
                 .executor(executor)
                 .maxInboundMessageSize(Math.toIntExact(limits.requestBytes()))
+                .addStreamTracerFactory(new ArrivingMessages(protocol::reserve))
                 .permitKeepAliveTime(SHORTEST_PING_SECONDS, TimeUnit.SECONDS)
                 .permitKeepAliveWithoutCalls(true)
                 .addService(UnreadableMessages.refusedBy(ServerInterceptors.intercept(service, calls)))
@@ -87,6 +90,10 @@ public final class GrpcServer implements SmartLifecycle {
         return server.getPort();
     }
 
+    public List<ServerServiceDefinition> services() {
+        return server.getServices();
+    }
+
     @Override
     public void start() {
         setHealth(ServingStatus.NOT_SERVING);
@@ -106,8 +113,12 @@ public final class GrpcServer implements SmartLifecycle {
         }
         running = true;
         executor.execute(() -> {
-            protocol.awaitReady();
-            setHealth(ServingStatus.SERVING);
+            try {
+                protocol.awaitReady();
+                setHealth(ServingStatus.SERVING);
+            } catch (CompletionException failedStart) {
+                LOG.debug("gRPC stays unready, as the start has failed", failedStart);
+            }
         });
         LOG.info("gRPC listens on port {}", port());
     }
