@@ -2,11 +2,14 @@
 # An environment variable (PADDOCK_CPU_THREADS=4) overrides it, and an argument (--paddock.cpu.threads=4) overrides both.
 
 server:
-  # There is no access control: whoever can reach this address can upload and delete models.
-  # 0.0.0.0 listens on every interface.
+  # 0.0.0.0 listens on every interface. Any address but loopback needs keys: see paddock.access.
   address: 127.0.0.1
   # For REST and metrics.
   port: 8080
+  # TLS, for REST and gRPC.
+  # ssl:
+  #   certificate: /etc/paddock/tls.crt
+  #   certificate-private-key: /etc/paddock/tls.key
 
 paddock:
   # Everything stored: the database and the uploaded files. One server may use it at a time.
@@ -51,6 +54,38 @@ paddock:
   grpc:
     # For gRPC, on the same address as REST. 0 takes a free port, which the log names.
     port: 8081
+    # A connection this old takes no new calls, so its client connects again and may reach a new replica. 0 is never.
+    max-connection-age: 0
+    # A connection with no call for this long is closed. 0 is never.
+    max-connection-idle: 10m
+    # Calls under way on one connection. A client holds back any more.
+    calls-per-connection: 1000
+    # One call's metadata, with its key or token.
+    metadata-size: 16KB
+
+  # docs/access.md explains these.
+  access:
+    # A key with the role admin, of 16 characters or more. Give it as PADDOCK_ACCESS_ADMINKEY, not in a file or argument.
+    admin-key: ""
+    # True asks no one for a key, on any address: whoever can reach the server can change anything.
+    open: false
+    # Host names to answer to beside localhost and IP addresses, with commas between. *.example.com and * work too.
+    allowed-hosts: ""
+    # Foreign web pages that may call the server, such as https://app.example.com, with commas between.
+    allowed-origins: ""
+    # For each key that has no limit of its own, and each token's subject, on each replica. 0 is no limit.
+    requests-per-second: 0
+    # How long the database keeps an entry of the audit log.
+    audit-retention: 365d
+    oidc:
+      # Whose bearer tokens to take, as their 'iss' claim has it. Empty takes none.
+      issuer: ""
+      # What a token's 'aud' claim must hold.
+      audience: ""
+      # The claim that lists the roles. A dot leads into an object, as in realm_access.roles.
+      roles-claim: roles
+      # What comes before infer, manage or admin in that claim, such as paddock-.
+      role-prefix: ""
 
   unloading:
     # What loaded versions may hold of the heap. Past it, the least recently used are unloaded until their next request.

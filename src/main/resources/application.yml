@@ -21,6 +21,22 @@ paddock:
     threads: 0
   grpc:
     port: 8081
+    max-connection-age: 0
+    max-connection-idle: 10m
+    calls-per-connection: 1000
+    metadata-size: 16KB
+  access:
+    admin-key: ""
+    open: false
+    allowed-hosts: ""
+    allowed-origins: ""
+    requests-per-second: 0
+    audit-retention: 365d
+    oidc:
+      issuer: ""
+      audience: ""
+      roles-claim: roles
+      role-prefix: ""
   unloading:
     budget: 0
   tracing:

@@ -98,6 +98,9 @@ final class ErrorReplies {
         if (status == HttpStatus.TOO_MANY_REQUESTS || status == HttpStatus.SERVICE_UNAVAILABLE) {
             reply.setHeader(HttpHeaders.RETRY_AFTER, "1");
         }
+        if (status == HttpStatus.UNAUTHORIZED) {
+            reply.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+        }
         // KServe's client reads the error only if the type has no charset.
         reply.setContentType(
                 protocol || paddleX ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);

@@ -28,6 +28,7 @@ final class OpenApi {
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
         }
+        AccessDescription.addTo(whole);
         whole.withObjectProperty("info").put("version", Release.version());
         return whole;
     }

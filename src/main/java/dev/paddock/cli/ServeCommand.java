@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.web.server.Ssl;
+import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.Environment;
 import picocli.CommandLine.Command;
@@ -53,7 +55,8 @@ final class ServeCommand implements Callable<Integer> {
         String address = environment.getRequiredProperty("server.address");
         LoggerFactory.getLogger(Paddock.class)
                 .info(
-                        "Paddock is ready at http://{}:{}",
+                        "Paddock is ready at {}://{}:{}",
+                        Ssl.isEnabled(server.getBean(ServerProperties.class).getSsl()) ? "https" : "http",
                         address.contains(":") ? "[" + address + "]" : address,
                         environment.getProperty("local.server.port"));
         return 0;

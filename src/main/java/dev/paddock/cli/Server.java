@@ -28,6 +28,7 @@ import org.springframework.context.support.GenericApplicationContext;
 @EnableAutoConfiguration
 @Import({
     ApiConfiguration.class,
+    AccessWiring.class,
     StorageWiring.class,
     RolloutWiring.class,
     PredictWiring.class,

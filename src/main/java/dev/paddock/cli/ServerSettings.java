@@ -1,6 +1,8 @@
 package dev.paddock.cli;
 
 import dev.paddock.api.PaddleXController;
+import dev.paddock.api.access.AccessSettings;
+import dev.paddock.api.grpc.GrpcSettings;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.repository.DatabaseSettings;
@@ -28,7 +30,8 @@ record ServerSettings(
         DatabaseSettings database,
         StorageSettings storage,
         Cpu cpu,
-        Grpc grpc,
+        GrpcSettings grpc,
+        AccessSettings access,
         LimitSettings limits,
         PredictWiring.Predict predict,
         PaddleXController.Bindings paddlex,
@@ -87,12 +90,6 @@ record ServerSettings(
 
         int threadsToUse() {
             return threads == 0 ? Runtime.getRuntime().availableProcessors() : threads;
-        }
-    }
-
-    record Grpc(int port) {
-        Grpc {
-            require(port >= 0 && port <= 65535, "paddock.grpc.port must be from 0 to 65535");
         }
     }
 }

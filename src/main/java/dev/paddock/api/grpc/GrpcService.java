@@ -162,6 +162,7 @@ final class GrpcService extends GRPCInferenceServiceGrpc.GRPCInferenceServiceImp
     public void repositoryModelLoad(
             RepositoryModelLoadRequest request, StreamObserver<RepositoryModelLoadResponse> reply) {
         answer(reply, () -> {
+            GrpcAccess.pass().concerns(request.getModelName());
             repository.load(request.getModelName(), request.getParametersMap());
             return RepositoryModelLoadResponse.getDefaultInstance();
         });
@@ -171,6 +172,7 @@ final class GrpcService extends GRPCInferenceServiceGrpc.GRPCInferenceServiceImp
     public void repositoryModelUnload(
             RepositoryModelUnloadRequest request, StreamObserver<RepositoryModelUnloadResponse> reply) {
         answer(reply, () -> {
+            GrpcAccess.pass().concerns(request.getModelName());
             repository.unload(request.getModelName(), request.getParametersMap());
             return RepositoryModelUnloadResponse.getDefaultInstance();
         });

@@ -34,6 +34,7 @@ final class InferStream implements StreamObserver<ModelInferRequest> {
     private final ProtocolService service;
     private final ServerCallStreamObserver<ModelStreamInferResponse> replies;
     private final Executor executor;
+    private final GrpcAccess.Pass pass = GrpcAccess.pass();
     private final Cancellation cancellation = new Cancellation();
     private final Deque<Pending> pending = new ArrayDeque<>();
     private long pendingBytes;
@@ -77,6 +78,7 @@ final class InferStream implements StreamObserver<ModelInferRequest> {
         Reservation memory = service.reserve();
         CompletableFuture<Supplier<ProtocolReply>> answer;
         try {
+            pass.renew();
             answer = service.submit(
                     request.getModelName(),
                     GrpcService.given(request.getModelVersion()),
