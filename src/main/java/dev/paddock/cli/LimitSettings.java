@@ -65,6 +65,14 @@ record LimitSettings(
                 Limit.RUN_MEMORY, runMemory.toBytes()));
     }
 
+    /**
+     * A waiting request holds a thread, so with fewer threads than places, probes would hang and no queue would refuse.
+     * The devices' queues have three times the length, and sessions and loads one each.
+     */
+    int httpThreads() {
+        return (int) Math.min(Integer.MAX_VALUE, 5L * queueLength + 256);
+    }
+
     ApiLimits ofApi() {
         return new ApiLimits(requestSize.toBytes(), uploadSize.toBytes(), uploadFiles, bodyTimeout);
     }

@@ -4,6 +4,8 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -15,6 +17,9 @@ import java.util.List;
  */
 final class Message {
     static final Message EMPTY = new Message(List.of());
+
+    /** A field of two bytes takes a hundred in memory, so a small file could fill the heap. */
+    private static final long MOST_VALUES = Runtime.getRuntime().maxMemory() / 256;
 
     private record Field(int number, int wireType, long bits, ByteString bytes) {}
 
@@ -29,6 +34,7 @@ final class Message {
         CodedInputStream in = bytes.newCodedInput();
         try {
             for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+                requireRoom(fields);
                 int number = WireFormat.getTagFieldNumber(tag);
                 int wireType = WireFormat.getTagWireType(tag);
                 if (wireType == WireFormat.WIRETYPE_LENGTH_DELIMITED) {
@@ -187,10 +193,20 @@ final class Message {
     private static void unpack(CodedInputStream in, int wireType, List<Long> numbers) {
         try {
             while (!in.isAtEnd()) {
+                requireRoom(numbers);
                 numbers.add(readBits(in, wireType));
             }
         } catch (IOException e) {
             throw cutShort(e);
+        }
+    }
+
+    private static void requireRoom(List<?> values) {
+        if (values.size() >= MOST_VALUES) {
+            throw new PaddockException(
+                    ErrorCode.TOO_LARGE,
+                    "There is not enough memory for a program with a list of over %s values.".formatted(MOST_VALUES),
+                    "Give Java a larger heap with -Xmx, or export its large constants as parameters.");
         }
     }
 

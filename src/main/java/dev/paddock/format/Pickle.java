@@ -1,5 +1,7 @@
 package dev.paddock.format;
 
+import dev.paddock.error.ErrorCode;
+import dev.paddock.error.PaddockException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
@@ -78,8 +80,9 @@ final class Pickle {
     private static final int LONGEST_TEXT = 1024;
     private static final int MOST_TEXT = 64 << 20;
 
-    /** An array takes about twenty. */
-    private static final int MOST_INSTRUCTIONS = 4_000_000;
+    /** An array takes about twenty, and one may leave a hundred bytes in memory. */
+    private static final long MOST_INSTRUCTIONS =
+            Math.min(4_000_000, Runtime.getRuntime().maxMemory() / 256);
 
     private final Cursor in;
     private final List<Object> stack = new ArrayList<>();
@@ -105,7 +108,10 @@ final class Pickle {
                 pickle.stack.add(pushed);
             }
         }
-        throw new Malformed("it has more than %s pickle instructions".formatted(MOST_INSTRUCTIONS));
+        throw new PaddockException(
+                ErrorCode.TOO_LARGE,
+                "A checkpoint has more than %s pickle instructions.".formatted(MOST_INSTRUCTIONS),
+                "Save only the weights in it. Under a heap of 1 GB, a larger -Xmx allows more.");
     }
 
     /** What an instruction pushes; null, with nothing read, if it is not of that kind. */

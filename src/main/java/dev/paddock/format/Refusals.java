@@ -26,7 +26,7 @@ final class Refusals {
                 cause);
     }
 
-    static PaddockException noMemory(List<String> files, Throwable cause) {
+    static PaddockException noMemory(List<String> files, @Nullable Throwable cause) {
         return new PaddockException(
                 ErrorCode.TOO_LARGE,
                 "There is not enough memory to read %s.".formatted(Names.list(files)),

@@ -86,7 +86,7 @@ final class Unpacker implements AutoCloseable {
     }
 
     private void unzip(Found archive, List<SourceFile> inner) throws IOException {
-        try (ZipFile zip = ZipFile.builder().setPath(archive.file().content()).get()) {
+        try (ZipFile zip = openZip(archive)) {
             for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
                 String name = entryName(archive, entry.getName());
                 if (entry.isDirectory() || entry.getName().endsWith("\\") || entry.isUnixSymlink() || isJunk(name)) {
@@ -107,6 +107,18 @@ final class Unpacker implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /** An entry's headers take about 150 bytes, and up to fifteen times their size in memory. */
+    private ZipFile openZip(Found archive) throws IOException {
+        long byEntries = (1 << 20) + 512 * limits.of(Limit.ARCHIVE_ENTRIES);
+        long byHeap = Runtime.getRuntime().maxMemory() / 32;
+        return ZipDirectory.open(
+                archive.file().content(),
+                Math.min(byEntries, byHeap),
+                () -> byHeap < byEntries
+                        ? Refusals.noMemory(List.of(archive.name()), null)
+                        : exceeded(Limit.ARCHIVE_ENTRIES, archive.name(), "has a directory too long for %s files"));
     }
 
     /** Stored, Deflate, Deflate64 and bzip2. Commons Compress needs more libraries for the others. */

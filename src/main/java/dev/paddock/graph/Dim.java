@@ -12,6 +12,9 @@ import java.util.stream.IntStream;
  */
 public final class Dim {
     private static final AtomicLong NEXT_SYMBOL = new AtomicLong(1);
+    /** Squaring a size doubles its symbols, so a short program could make billions. */
+    private static final int MOST_SYMBOLS = 64;
+
     private static final long[] NO_SYMBOLS = {};
     private static final Dim[] SMALL =
             IntStream.range(0, 2049).mapToObj(i -> new Dim(i, NO_SYMBOLS)).toArray(Dim[]::new);
@@ -60,6 +63,13 @@ public final class Dim {
         return factor;
     }
 
+    /** The symbols that it is a multiple of, each as a dim of its own. */
+    public List<Dim> symbols() {
+        return Arrays.stream(symbols)
+                .mapToObj(symbol -> new Dim(1, new long[] {symbol}))
+                .toList();
+    }
+
     /** Whether the two are certain to differ. */
     public boolean contradicts(Dim other) {
         return isKnown() && other.isKnown() && factor != other.factor;
@@ -78,6 +88,9 @@ public final class Dim {
         }
         if (product == 0 || (isKnown() && other.isKnown())) {
             return of(product);
+        }
+        if (symbols.length + other.symbols.length > MOST_SYMBOLS) {
+            return isSize() && other.isSize() ? unknown() : anyInteger();
         }
         long[] joined = Arrays.copyOf(symbols, symbols.length + other.symbols.length);
         System.arraycopy(other.symbols, 0, joined, symbols.length, other.symbols.length);

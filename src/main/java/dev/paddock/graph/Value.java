@@ -306,6 +306,7 @@ public final class Value {
 
     /** Merges axes {@code from} up to {@code to} into one, which has size 1 if there are none. */
     public Value merge(int from, int to) {
+        OperandException.require(to - from <= rank(), "%s has fewer than %s axes", this, to - from);
         List<Integer> counts = new ArrayList<>(Collections.nCopies(rank() - (to - from), 1));
         counts.add(from, to - from);
         return regroup(counts);

@@ -248,14 +248,21 @@ public final class Lowerer {
             throw refusal.at(origin, op.describeOperands());
         } catch (IndexOutOfBoundsException
                 | ArithmeticException
+                | IllegalArgumentException
                 | NegativeArraySizeException
                 | NoSuchElementException malformed) {
-            // Lowerings index attribute lists freely; a file whose lists are too short is the user's to mend.
+            // Lowerings index and count by a file's numbers freely; those that do not fit are the user's to mend.
             throw new PaddockException(
                     ErrorCode.BAD_PROGRAM,
                     "Operator " + origin + " has attributes that do not fit its operands.",
                     "Export the model again.",
                     malformed);
+        } catch (OutOfMemoryError exhausted) {
+            throw new PaddockException(
+                    ErrorCode.TOO_LARGE,
+                    "There is not enough memory to lower operator " + origin + ".",
+                    "Check its attributes and shapes, or give Java a larger heap with -Xmx.",
+                    exhausted);
         }
     }
 

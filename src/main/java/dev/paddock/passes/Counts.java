@@ -2,13 +2,28 @@ package dev.paddock.passes;
 
 import dev.paddock.graph.Dim;
 import dev.paddock.graph.Type;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The symbols for what adds up when requests are merged: items, sequences, and the rows of sequences. Each is at least 1
  * in every request. Every other symbol has one value for all requests in a batch.
  */
-record Counts(List<Dim> symbols) {
+final class Counts {
+    private final List<Dim> symbols;
+    /** Each sequence input brings a count, so a wide model has thousands. */
+    private final Map<Dim, Integer> indices = new HashMap<>();
+
+    Counts(List<Dim> symbols) {
+        this.symbols = List.copyOf(symbols);
+        symbols.forEach(symbol -> indices.put(symbol, indices.size()));
+    }
+
+    boolean isCount(Dim dim) {
+        return indices.containsKey(dim);
+    }
+
     /** Whether the one is provably a whole multiple of the other. */
     static boolean divides(Dim divisor, Dim dim) {
         return !dim.is(0) && dim.dividedBy(divisor).times(divisor).equals(dim);
@@ -16,12 +31,13 @@ record Counts(List<Dim> symbols) {
 
     /** The number of the count that a size is a multiple of, or -1. */
     int indexOf(Dim dim) {
-        for (int i = 0; !dim.isKnown() && i < symbols.size(); i++) {
-            if (divides(symbols.get(i), dim)) {
-                return i;
-            }
-        }
-        return -1;
+        return dim.isKnown()
+                ? -1
+                : dim.symbols().stream()
+                        .filter(indices::containsKey)
+                        .mapToInt(indices::get)
+                        .min()
+                        .orElse(-1);
     }
 
     boolean grows(Dim dim) {

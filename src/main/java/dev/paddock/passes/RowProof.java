@@ -47,7 +47,7 @@ public final class RowProof {
     /** Each of {@code counts} is a symbol of its own for something that adds up, and is at least 1 in every request. */
     public RowProof(List<Dim> counts, List<PerSequence> operators) {
         operators.forEach(operator -> trusted.put(operator.origin(), operator));
-        this.counts = new Counts(List.copyOf(counts));
+        this.counts = new Counts(counts);
         this.rowRules = new RowRules(this.counts);
     }
 

@@ -85,7 +85,7 @@ record SizeRules(Counts counts) {
     }
 
     private long least(Dim size) {
-        return size.isKnown() ? size.value() : counts.symbols().contains(size) ? 1 : 0;
+        return size.isKnown() ? size.value() : counts.isCount(size) ? 1 : 0;
     }
 
     /** 1 or 0 where that is known. The sign of a size is the same in every run, whatever the batch. */

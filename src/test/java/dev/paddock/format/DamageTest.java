@@ -40,7 +40,7 @@ class DamageTest {
             "\"1.add_\"",
             "\"2.yield\"");
 
-    private static final byte[] PIR = Uploads.bytes(Pir.program(
+    static final byte[] PIR = Uploads.bytes(Pir.program(
             Pir.data(1, "x"),
             Pir.full(2, 1),
             Pir.op(
@@ -60,7 +60,7 @@ class DamageTest {
                             Pir.give(1, 4))),
             Pir.fetch(3, "y", 0)));
 
-    private static final byte[] DESC = Desc.program(
+    static final byte[] DESC = Desc.program(
             Desc.block(
                     Desc.scalars("x", "y"),
                     List.of(

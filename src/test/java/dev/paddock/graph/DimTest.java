@@ -49,4 +49,14 @@ class DimTest {
         assertThat(batch.contradicts(Dim.of(3))).isFalse();
         assertThatThrownBy(batch::value).isInstanceOf(NotStatic.class);
     }
+
+    @Test
+    void aSizeThatIsSquaredAgainAndAgainStaysSmall() {
+        Dim size = Dim.unknown();
+        for (int i = 0; i < 20; i++) {
+            size = size.times(size);
+        }
+        assertThat(size.isSize()).isTrue();
+        assertThat(size.symbols()).hasSizeBetween(1, 64);
+    }
 }

@@ -45,6 +45,14 @@ class IndexingTest {
     }
 
     @Test
+    void moreCoordinatesThanAxesAreRefused() {
+        Variable out = sketch.op("gather_nd", sketch.input(FLOAT32, 2, 2), sketch.input(INT64, 100));
+        assertThatThrownBy(() -> sketch.lower(out))
+                .isInstanceOf(PaddockException.class)
+                .hasMessageContainingAll("gather_nd", "100");
+    }
+
+    @Test
     void expandingNeverKeepsASizeThatWasAskedToBeOne() {
         Variable out = sketch.op("expand", sketch.input(FLOAT32, -1), sketch.input(INT64, 1));
         assertThat(sketch.run(out, floats(1, 2), longs(-1))).containsExactly(1, 2);
