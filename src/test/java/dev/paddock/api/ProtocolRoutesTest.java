@@ -189,12 +189,22 @@ class ProtocolRoutesTest {
         server.get("/api/models/bad").expect(404);
     }
 
-    @Test
-    void speaksKServeV1() {
-        assertThat(server.send("GET", "/", BodyPublishers.noBody(), "Accept", "*/*")
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            */*              | python-httpx/0.28.1 | {"status":"alive"}
+            application/json | curl/8.5.0          | {"status":"alive"}
+            */*              | curl/8.5.0          | <!doctype html>
+            text/html        | python-httpx/0.28.1 | <!doctype html>
+            """)
+    void theRootIsThePageExceptForKServesClient(String accepted, String agent, String start) {
+        assertThat(server.send("GET", "/", BodyPublishers.noBody(), "Accept", accepted, "User-Agent", agent)
                         .join()
                         .text())
-                .isEqualTo("{\"status\":\"alive\"}");
+                .startsWith(start);
+    }
+
+    @Test
+    void speaksKServeV1() {
         assertThat(server.get("/v1/models").text()).isEqualTo("{\"models\":[\"digits\"]}");
         assertThat(server.get("/v1/models/digits").text()).isEqualTo("{\"name\":\"digits\",\"ready\":true}");
         server.get("/v1/models/digits:predict").expectError(405, "GET");
