@@ -30,7 +30,10 @@ import dev.paddock.api.proto.ServerReadyRequest;
 import dev.paddock.error.PaddockException;
 import dev.paddock.inference.FakeLoader;
 import dev.paddock.scheduler.Scheduler;
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
 import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.Status.Code;
 import io.grpc.StatusRuntimeException;
@@ -42,9 +45,12 @@ import io.grpc.reflection.v1.ServerReflectionGrpc;
 import io.grpc.reflection.v1.ServerReflectionRequest;
 import io.grpc.reflection.v1.ServerReflectionResponse;
 import io.grpc.reflection.v1.ServiceResponse;
+import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import io.grpc.stub.StreamObserver;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -283,6 +289,34 @@ class GrpcTest {
     }
 
     @Test
+    void aStreamAnswersWhatCameBeforeAnUnreadableMessageAndThenSaysWhyItEnds() {
+        CompletableFuture<Void> gate = LOADER.last().holdRuns();
+        Collected<ModelStreamInferResponse> replies = new Collected<>();
+        StreamObserver<byte[]> stream = ClientCalls.asyncBidiStreamingCall(
+                callOfBytes(GRPCInferenceServiceGrpc.getModelStreamInferMethod()), replies);
+        stream.onNext(one().build().toByteArray());
+        stream.onNext(new byte[] {-1});
+        stream.onNext(one().build().toByteArray());
+        await(() -> LOADER.last().runs.get() == 1);
+        gate.complete(null);
+
+        assertThat(replies.end.join().getCode()).isEqualTo(Code.INVALID_ARGUMENT);
+        assertThat(replies.messages)
+                .extracting(ModelStreamInferResponse::getErrorMessage)
+                .containsExactly("");
+    }
+
+    @Test
+    void refusesAnUnreadableMessage() {
+        assertFails(
+                () -> ClientCalls.blockingUnaryCall(
+                        callOfBytes(GRPCInferenceServiceGrpc.getModelInferMethod()), new byte[] {-1}),
+                Code.INVALID_ARGUMENT,
+                "BAD_REQUEST",
+                "not a whole message");
+    }
+
+    @Test
     void aCancelledStreamLeavesTheQueue() {
         CompletableFuture<Void> gate = LOADER.last().holdRuns();
         StreamObserver<ModelInferRequest> stream = open(server, new Collected<>());
@@ -380,6 +414,22 @@ class GrpcTest {
 
     private static StreamObserver<ModelInferRequest> open(TestServer at, Collected<ModelStreamInferResponse> replies) {
         return GRPCInferenceServiceGrpc.newStub(at.grpc()).modelStreamInfer(replies);
+    }
+
+    private static <R> ClientCall<byte[], R> callOfBytes(MethodDescriptor<?, R> method) {
+        MethodDescriptor.Marshaller<byte[]> bytes = new MethodDescriptor.Marshaller<>() {
+            @Override
+            public InputStream stream(byte[] message) {
+                return new ByteArrayInputStream(message);
+            }
+
+            @Override
+            public byte[] parse(InputStream message) {
+                throw new UnsupportedOperationException("Requests are only sent.");
+            }
+        };
+        return server.grpc()
+                .newCall(method.toBuilder(bytes, method.getResponseMarshaller()).build(), CallOptions.DEFAULT);
     }
 
     private static Scheduler scheduler() {

@@ -2,6 +2,7 @@ package dev.paddock.api.grpc;
 
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -12,6 +13,7 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a request that is not a message, or is too large once decompressed. Left to grpc-java, either is logged as
@@ -29,32 +31,46 @@ final class UnreadableMessages implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        ServerCall.Listener<Q> listener = next.startCall(call, headers);
-        if (!call.getMethodDescriptor().getType().clientSendsOneMessage()) {
-            // Other threads write to a stream, so it cannot be closed from here.
-            return listener;
-        }
-        return new SimpleForwardingServerCallListener<>(listener) {
-            private boolean refused;
-
+        // The method is told that the client has finished, so a stream still answers what came before.
+        Refusing<Q, R> refusing = new Refusing<>(call);
+        return new SimpleForwardingServerCallListener<>(next.startCall(refusing, headers)) {
             @Override
             public void onMessage(Q message) {
                 try {
-                    super.onMessage(message);
+                    if (refusing.refusal == null) {
+                        super.onMessage(message);
+                    }
                 } catch (StatusRuntimeException unreadable) {
-                    refused = true;
-                    StatusRuntimeException reply = GrpcErrors.exceptionOf(refusalOf(unreadable));
-                    call.close(reply.getStatus(), Objects.requireNonNull(reply.getTrailers()));
+                    refusing.refusal = GrpcErrors.exceptionOf(refusalOf(unreadable));
+                    super.onHalfClose();
                 }
             }
 
             @Override
             public void onHalfClose() {
-                if (!refused) {
+                if (refusing.refusal == null) {
                     super.onHalfClose();
                 }
             }
         };
+    }
+
+    /** Ends with the refusal, if there is one, however the method ends it. */
+    private static final class Refusing<Q, R> extends SimpleForwardingServerCall<Q, R> {
+        volatile @Nullable StatusRuntimeException refusal;
+
+        Refusing(ServerCall<Q, R> call) {
+            super(call);
+        }
+
+        @Override
+        public void close(Status status, Metadata trailers) {
+            StatusRuntimeException instead = refusal;
+            if (instead != null) {
+                trailers.merge(Objects.requireNonNull(instead.getTrailers()));
+            }
+            super.close(instead == null ? status : instead.getStatus(), trailers);
+        }
     }
 
     private static PaddockException refusalOf(StatusRuntimeException unreadable) {
