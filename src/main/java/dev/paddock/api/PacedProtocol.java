@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
+import org.apache.coyote.Processor;
 import org.apache.coyote.http11.Http11NioProtocol;
 import org.apache.tomcat.util.net.NioChannel;
 import org.apache.tomcat.util.net.NioEndpoint;
@@ -28,6 +29,11 @@ public final class PacedProtocol extends Http11NioProtocol {
         setKeepAliveTimeout(Math.toIntExact(pace.idle().toMillis()));
     }
 
+    @Override
+    protected Processor createProcessor() {
+        return new WatchedProcessor(this);
+    }
+
     private static final class Endpoint extends NioEndpoint {
         private volatile @Nullable ClientPace pace;
 
@@ -38,12 +44,17 @@ public final class PacedProtocol extends Http11NioProtocol {
         }
     }
 
-    private static final class Plain extends NioChannel {
+    private static final class Plain extends NioChannel implements WatchedProcessor.Paced {
         private final Lag lag;
 
         Plain(SocketBufferHandler buffers, Lag lag) {
             super(buffers);
             this.lag = lag;
+        }
+
+        @Override
+        public Lag lag() {
+            return lag;
         }
 
         @Override
@@ -63,12 +74,17 @@ public final class PacedProtocol extends Http11NioProtocol {
         }
     }
 
-    private static final class Secure extends SecureNioChannel {
+    private static final class Secure extends SecureNioChannel implements WatchedProcessor.Paced {
         private final Lag lag;
 
         Secure(SocketBufferHandler buffers, NioEndpoint endpoint, Lag lag) {
             super(buffers, endpoint);
             this.lag = lag;
+        }
+
+        @Override
+        public Lag lag() {
+            return lag;
         }
 
         @Override

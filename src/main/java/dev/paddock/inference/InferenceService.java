@@ -73,8 +73,7 @@ public final class InferenceService {
         try (ServedVersion.Lease lease = registry.lease(model, version)) {
             VersionState.Ready ready = lease.version().requireReady();
             try {
-                R request = admit(decoder, ready.loaded().model());
-                memory.ensure(Reservation.bytesOf(request.inputs()));
+                R request = admit(decoder, ready.loaded().model(), memory);
                 List<NamedTensor> outputs = run(jobOf(lease, ready, request));
                 return answer(lease.version(), ready, version, request, outputs, memory, start);
             } catch (IOException | RuntimeException failure) {
@@ -92,8 +91,7 @@ public final class InferenceService {
         try (ServedVersion.Lease lease = registry.lease(model, version)) {
             VersionState.Ready ready = lease.version().requireReady();
             try {
-                R request = admit(decoder, ready.loaded().model());
-                memory.ensure(Reservation.bytesOf(request.inputs()));
+                R request = admit(decoder, ready.loaded().model(), memory);
                 CompletableFuture<Answer<R>> answer = new CompletableFuture<>();
                 scheduler
                         .submit(jobOf(lease, ready, request))
@@ -102,7 +100,7 @@ public final class InferenceService {
                             if (failure == null) {
                                 answer.complete(answered);
                             } else {
-                                RuntimeException cause = Refusals.unwrap(failure);
+                                RuntimeException cause = rejudged(Refusals.unwrap(failure));
                                 ready.listener().failed(codeOf(cause));
                                 answer.completeExceptionally(cause);
                             }
@@ -162,12 +160,15 @@ public final class InferenceService {
         try {
             return scheduler.run(job);
         } catch (PaddockException failure) {
-            // A run knows only of other runs, and not of the requests that are being read or are waiting.
-            if (failure.getCause() instanceof OutOfMemoryError exhausted && othersHoldMemory(0)) {
-                throw Refusals.outOfMemory(true, exhausted);
-            }
-            throw failure;
+            throw rejudged(failure);
         }
+    }
+
+    /** A run knows only of other runs, and not of the requests that are being read or are waiting. */
+    private RuntimeException rejudged(RuntimeException failure) {
+        return failure.getCause() instanceof OutOfMemoryError exhausted && othersHoldMemory(0)
+                ? Refusals.outOfMemory(true, exhausted)
+                : failure;
     }
 
     private Job jobOf(ServedVersion.Lease lease, VersionState.Ready ready, InferRequest request) {
@@ -209,6 +210,13 @@ public final class InferenceService {
 
     <R extends InferRequest> R admit(Decoder<R> decoder, Model model) throws IOException {
         return admit(decoder, model, model.inputs());
+    }
+
+    private <R extends InferRequest> R admit(Decoder<R> decoder, Model model, Reservation memory) throws IOException {
+        R request = admit(decoder, model);
+        memory.ensure(Reservation.bytesOf(request.inputs()));
+        memory.admit();
+        return request;
     }
 
     /** Decodes a request, unless the model's queue is full. */

@@ -3,11 +3,11 @@ package dev.paddock.inference;
 import dev.paddock.engine.Model;
 import dev.paddock.engine.NamedTensor;
 import dev.paddock.engine.RunOptions;
+import dev.paddock.scheduler.Caller;
 import dev.paddock.scheduler.Cancellation;
 import dev.paddock.scheduler.Deadline;
 import dev.paddock.scheduler.Job;
 import dev.paddock.scheduler.Priority;
-import dev.paddock.scheduler.Refusals;
 import dev.paddock.scheduler.Reservation;
 import dev.paddock.scheduler.RunWindow;
 import dev.paddock.scheduler.Scheduler;
@@ -15,7 +15,6 @@ import dev.paddock.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -72,17 +71,15 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Also throws if the client has left. */
     public void checkDeadline() {
         terms.deadline().check();
+        Caller.check();
     }
 
     /** Waits for a run, which ends by the session's deadline, and throws what it failed with. */
     public static <T> T await(CompletableFuture<T> run) {
-        try {
-            return run.join();
-        } catch (CompletionException failed) {
-            throw Refusals.unwrap(failed);
-        }
+        return Caller.await(run, Deadline.NEVER);
     }
 
     /** Counts one answered request for each version that was opened. */

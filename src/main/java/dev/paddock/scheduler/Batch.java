@@ -120,7 +120,7 @@ final class Batch {
         }
         long start = System.nanoTime();
         long pausedBefore = pausedNanos;
-        Throwable failure = compute(group, () -> checkpoint(group, rota, starter), rota);
+        Throwable failure = compute(group, bytes, () -> checkpoint(group, rota, starter), rota);
         long end = System.nanoTime();
         long nanos = end - start - (pausedNanos - pausedBefore);
         ErrorCode code = failure instanceof PaddockException coded ? coded.code() : null;
@@ -145,7 +145,7 @@ final class Batch {
     }
 
     /** Returns what went wrong, if anything. */
-    private static @Nullable Throwable compute(List<Ticket> group, Runnable checkpoint, Rota rota) {
+    private static @Nullable Throwable compute(List<Ticket> group, long bytes, Runnable checkpoint, Rota rota) {
         Ticket first = group.get(0);
         try {
             if (group.size() == 1) {
@@ -154,7 +154,12 @@ final class Batch {
             }
             List<PreparedRun> mates =
                     group.stream().skip(1).map(ticket -> ticket.run).toList();
-            List<List<NamedTensor>> answers = first.run.runWith(mates, checkpoint);
+            List<List<NamedTensor>> answers;
+            try (Reservation joined = first.budget.reserve()) {
+                joined.admit();
+                joined.grow(bytes);
+                answers = first.run.runWith(mates, checkpoint);
+            }
             for (int i = 0; i < group.size(); i++) {
                 group.get(i).outputs = answers.get(i);
             }

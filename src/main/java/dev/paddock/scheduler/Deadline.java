@@ -7,6 +7,8 @@ import java.time.Duration;
 
 /** The moment after which an answer is no longer wanted. */
 public final class Deadline {
+    public static final Deadline NEVER = after(Duration.ofDays(36_500));
+
     private final long start = System.nanoTime();
     private final long allowedNanos;
 

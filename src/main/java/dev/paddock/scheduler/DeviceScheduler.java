@@ -7,7 +7,6 @@ import dev.paddock.engine.NamedTensor;
 import dev.paddock.error.PaddockException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -15,7 +14,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -62,24 +60,19 @@ public final class DeviceScheduler implements AutoCloseable {
      *
      * @throws PaddockException at once if the inputs are wrong or the queue is full
      */
-    List<NamedTensor> run(Job job) {
-        Ticket ticket = enter(job, true);
+    List<NamedTensor> run(Job job, MemoryBudget memory) {
+        Ticket ticket = enter(job, memory, true);
         try {
-            return ticket.answer.get(ticket.deadline().remainingNanos(), TimeUnit.NANOSECONDS);
-        } catch (ExecutionException failed) {
-            throw Refusals.unwrap(failed);
-        } catch (TimeoutException late) {
-            throw abandon(ticket, ticket.deadline().exceeded());
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw abandon(ticket, Refusals.stopping());
+            return Caller.await(ticket.answer, ticket.deadline());
+        } catch (PaddockException failure) {
+            throw ticket.answer.isDone() ? failure : abandon(ticket, failure);
         }
     }
 
     /** Refuses as {@link #run} does, but does not wait. What depends on the answer runs on a worker. */
     @SuppressWarnings("FutureReturnValueIgnored") // Cancelling an alarm cannot fail.
-    CompletableFuture<List<NamedTensor>> submit(Job job) {
-        Ticket ticket = enter(job, false);
+    CompletableFuture<List<NamedTensor>> submit(Job job, MemoryBudget memory) {
+        Ticket ticket = enter(job, memory, false);
         try {
             Future<?> alarm = alarms.schedule(
                     () -> abandon(ticket, ticket.deadline().exceeded()),
@@ -93,12 +86,13 @@ public final class DeviceScheduler implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Forgetting a watcher cannot fail.
-    private Ticket enter(Job job, boolean mayRunHere) {
+    private Ticket enter(Job job, MemoryBudget memory, boolean mayRunHere) {
         Cancellation cancellation = job.terms().cancellation();
         Ticket ticket;
         Batch batch;
         try {
-            ticket = new Ticket(job, lanes.get(job.model()));
+            ticket = new Ticket(job, lanes.get(job.model()), memory);
+            Caller.check();
             if (cancellation.isCancelled()) {
                 throw Refusals.cancelled();
             }

@@ -34,6 +34,13 @@ public final class Refusals {
                 ErrorCode.DEADLINE_EXCEEDED, "The request was cancelled.", "Send it again if its answer is wanted.");
     }
 
+    static PaddockException hungUp() {
+        return new PaddockException(
+                ErrorCode.DEADLINE_EXCEEDED,
+                "The request was cancelled, as its client had closed the connection.",
+                "Keep both directions of the connection open until the answer comes.");
+    }
+
     public static PaddockException stopping() {
         return new PaddockException(ErrorCode.UNAVAILABLE, "The server is stopping.", "Try again shortly.");
     }

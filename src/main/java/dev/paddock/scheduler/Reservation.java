@@ -11,6 +11,7 @@ import java.util.Map;
 public final class Reservation implements AutoCloseable {
     private final MemoryBudget budget;
     private long bytes;
+    private boolean admitted;
     private boolean closed;
 
     Reservation(MemoryBudget budget) {
@@ -19,9 +20,14 @@ public final class Reservation implements AutoCloseable {
 
     public synchronized void grow(long more) {
         if (more > 0 && !closed) {
-            budget.take(bytes, more);
+            budget.take(bytes, more, admitted);
             bytes += more;
         }
+    }
+
+    /** Its work begins, so from now on it may use the room that is kept from new requests. */
+    public synchronized void admit() {
+        admitted = true;
     }
 
     /** Grows to {@code total}, unless it holds that much already. */

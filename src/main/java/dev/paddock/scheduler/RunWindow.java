@@ -22,8 +22,9 @@ public final class RunWindow {
         while (runs > 0
                 && (runs >= MOST_RUNS || bytes + size > MOST_BYTES || budget.used() + size > budget.capacity())) {
             deadline.check();
+            Caller.check();
             try {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline.remainingNanos());
+                TimeUnit.NANOSECONDS.timedWait(this, Math.min(Caller.LOOK_NANOS, deadline.remainingNanos()));
             } catch (InterruptedException interrupted) {
                 Thread.currentThread().interrupt();
                 throw Refusals.stopping();
@@ -31,6 +32,7 @@ public final class RunWindow {
         }
         runs++;
         bytes += size;
+        memory.admit();
         memory.force(size);
     }
 

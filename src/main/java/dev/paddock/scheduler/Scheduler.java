@@ -60,13 +60,13 @@ public final class Scheduler implements AutoCloseable {
      */
     public List<NamedTensor> run(Job job) {
         DeviceScheduler device = place(job.model());
-        return device.run(job.on(device.device()));
+        return device.run(job.on(device.device()), memory);
     }
 
     /** Refuses as {@link #run} does, but does not wait. What depends on the answer runs on a worker. */
     public CompletableFuture<List<NamedTensor>> submit(Job job) {
         DeviceScheduler device = place(job.model());
-        return device.submit(job.on(device.device()));
+        return device.submit(job.on(device.device()), memory);
     }
 
     public boolean isIdle() {

@@ -11,6 +11,7 @@ final class Ticket {
     final Job job;
     final PreparedRun run;
     final Lane lane;
+    final MemoryBudget budget;
     final long bytes;
     final long queuedAt = System.nanoTime();
     final CompletableFuture<List<NamedTensor>> answer = new CompletableFuture<>();
@@ -22,10 +23,11 @@ final class Ticket {
     @Nullable
     Throwable failure;
 
-    Ticket(Job job, Lane lane) {
+    Ticket(Job job, Lane lane, MemoryBudget budget) {
         this.job = job;
         this.run = job.model().prepare(job.inputs(), job.options());
         this.lane = lane;
+        this.budget = budget;
         this.bytes = Reservation.bytesOf(job.inputs());
     }
 

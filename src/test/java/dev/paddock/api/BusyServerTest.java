@@ -2,6 +2,7 @@ package dev.paddock.api;
 
 import static dev.paddock.scheduler.FakeModel.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +22,12 @@ import dev.paddock.scheduler.Scheduler;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import dev.paddock.tensor.TensorBytes;
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -40,12 +46,15 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The whole server, with its engine, under many clients at once. */
 @Timeout(300)
@@ -122,7 +131,9 @@ class BusyServerTest {
                 await(() -> answering.contains(version) || oneFailed.getAsBoolean());
                 // The clients are made to wait, so that batches are sure to form, and to outlive their version.
                 CompletableFuture<Void> gate = occupyWorkers();
-                await(() -> scheduler.device("cpu").queuedRequests() >= CLIENTS / 2 || oneFailed.getAsBoolean());
+                // Those in batches that gave way to the gate wait too, but never join the queue.
+                long patience = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+                await(() -> scheduler.device("cpu").queuedRequests() >= CLIENTS / 2 || System.nanoTime() > patience);
                 server.delete("/api/models/m/versions/" + (version % 3 == 0 ? version : oldest("m")))
                         .expect(204);
                 gate.complete(null);
@@ -177,6 +188,44 @@ class BusyServerTest {
         gate.complete(null);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"/v2/models/gone/infer", "/v1/models/gone:predict", "/api/models/gone/predict"})
+    void aRequestIsNotRunOnceItsClientHasHungUp(String path) throws IOException {
+        server.upload("gone", digits("inference.json"), digits("inference.pdiparams"), digits("inference.yml"))
+                .expect(201);
+        CompletableFuture<Void> gate = occupyWorkers();
+        try {
+            try (Socket client = connect()) {
+                client.getOutputStream().write(request(path, ""));
+                await(() -> scheduler.device("cpu").queuedRequests() == 1);
+            }
+            await(() -> scheduler.device("cpu").queuedRequests() == 0);
+        } finally {
+            gate.complete(null);
+        }
+
+        assertThat(server.get("/v2/models/gone/stats").json().findValues("execution_count"))
+                .isNotEmpty()
+                .allMatch(runs -> runs.asInt() == 0);
+    }
+
+    @Test
+    void aPipelinedRequestIsKeptWhileTheOneBeforeItWaits() throws IOException, InterruptedException {
+        upload("piped", 1);
+        CompletableFuture<Void> gate = occupyWorkers();
+        try (Socket client = connect()) {
+            client.getOutputStream().write(request("/v2/models/piped/infer", ""));
+            await(() -> scheduler.device("cpu").queuedRequests() == 1);
+            client.getOutputStream().write(request("/v2/models/piped/infer", "Connection: close\r\n"));
+            // Long enough for the server to look at the connection a few times.
+            Thread.sleep(400);
+            gate.complete(null);
+
+            String replies = new String(client.getInputStream().readAllBytes(), UTF_8);
+            assertThat(replies.split("HTTP/1.1 200", -1)).as(replies).hasSize(3);
+        }
+    }
+
     @Test
     void aRequestIsRefusedWhileOthersHoldTheMemory() throws IOException {
         upload("tight", 1);
@@ -199,6 +248,34 @@ class BusyServerTest {
                 assertThatThrownBy(session::checkDeadline).hasMessageContaining("deadline of 0 s");
             }
         });
+    }
+
+    private static Part digits(String file) throws IOException {
+        return Part.file(file, Files.readAllBytes(Path.of("models/digits", file)));
+    }
+
+    private static Socket connect() throws IOException {
+        return new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort());
+    }
+
+    /** One black picture, in the form that the route takes. */
+    private static byte[] request(String path, String headers) throws IOException {
+        List<?> picture = nCopies(3, nCopies(28, nCopies(28, 0)));
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        if (path.startsWith("/api")) {
+            ImageIO.write(new BufferedImage(28, 28, BufferedImage.TYPE_INT_RGB), "png", body);
+        } else {
+            String form = path.startsWith("/v1") ? "{\"instances\":[%s]}" : """
+                    {"inputs":[{"name":"image","datatype":"FP32","shape":[1,3,28,28],"data":[%s]}]}""";
+            body.writeBytes(form.formatted(picture).getBytes(UTF_8));
+        }
+        ByteArrayOutputStream whole = new ByteArrayOutputStream();
+        whole.writeBytes("POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %s\r\n%s\r\n"
+                .formatted(path, body.size(), headers)
+                .getBytes(UTF_8));
+        body.writeTo(whole);
+        return whole.toByteArray();
     }
 
     private static int oldest(String model) {

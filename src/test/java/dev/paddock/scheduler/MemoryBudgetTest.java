@@ -16,6 +16,7 @@ class MemoryBudgetTest {
         Reservation second = budget.reserve();
         first.ensure(60);
         first.ensure(50);
+        second.admit();
         second.grow(40);
 
         assertThatThrownBy(() -> second.grow(1)).hasFieldOrPropertyWithValue("code", ErrorCode.OVERLOADED);
@@ -25,6 +26,28 @@ class MemoryBudgetTest {
         first.close();
         second.grow(60);
         assertThat(second.bytes()).isEqualTo(100);
+    }
+
+    @Test
+    void newRequestsLeaveRoomForTheOutputsOfThoseBeforeThem() {
+        Reservation first = budget.reserve();
+        first.grow(50);
+        first.admit();
+        Reservation second = budget.reserve();
+        second.grow(25);
+
+        assertThatThrownBy(() -> second.grow(1)).hasFieldOrPropertyWithValue("code", ErrorCode.OVERLOADED);
+        first.grow(25);
+        assertThat(budget.used()).isEqualTo(100);
+    }
+
+    @Test
+    void largeAndSmallRequestsDoNotShutEachOtherOut() {
+        MemoryBudget ample = new MemoryBudget(() -> 1000);
+        ample.reserve().grow(2);
+        ample.reserve().grow(960);
+        ample.reserve().grow(2);
+        assertThat(ample.used()).isEqualTo(964);
     }
 
     @Test

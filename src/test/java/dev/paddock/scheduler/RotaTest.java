@@ -57,7 +57,7 @@ class RotaTest {
         Job.Terms terms = new Job.Terms(Deadline.after(Duration.ofDays(1)), priority, new Cancellation(), true);
         Job job = new Job(new FakeModel(), Map.of(), RunOptions.defaults(), terms, (queued, ran) -> {}, () -> {});
         return IntStream.range(0, count)
-                .mapToObj(i -> rota.enter(new Ticket(job, lane)))
+                .mapToObj(i -> rota.enter(new Ticket(job, lane, MemoryBudget.ofHeap())))
                 .toList()
                 .get(0);
     }

@@ -32,7 +32,7 @@ class SchedulerTest {
     private static final QueueLimits LIMITS = new QueueLimits(8, 4096);
 
     private final DeviceScheduler cpu = DeviceScheduler.start("cpu", 1, LIMITS);
-    private final Scheduler scheduler = new Scheduler(List.of(cpu), MemoryBudget.ofHeap());
+    private final Scheduler scheduler = new Scheduler(List.of(cpu), new MemoryBudget(() -> 1 << 20));
     private final ScriptedModel model = new ScriptedModel();
     private final ScriptedModel other = new ScriptedModel();
     private final AtomicInteger leases = new AtomicInteger();
@@ -88,6 +88,23 @@ class SchedulerTest {
             assertThat(answers.stream().map(SchedulerTest::idOf)).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
         }
         assertThat(model.batches.stream().map(List::size)).containsExactly(8, 4, 4, 4, 4);
+    }
+
+    @Test
+    void aBatchIsChargedForJoiningItsInputsAndSplitsIfThatDoesNotFit() {
+        MemoryBudget budget = scheduler.memory();
+        List<Long> charged = new CopyOnWriteArrayList<>();
+        try (Reservation others = budget.reserve()) {
+            others.force(budget.capacity() - 1000);
+            model.script = (batch, checkpoint) -> charged.add(budget.used() - others.bytes());
+            CompletableFuture<Void> gate = occupy();
+            var answers = IntStream.range(0, 4).mapToObj(id -> submit(id, 100)).toList();
+            gate.complete(null);
+            assertThat(answers.stream().map(SchedulerTest::idOf)).containsExactly(0, 1, 2, 3);
+        }
+        assertThat(model.batches).containsExactly(List.of(0, 1), List.of(2, 3));
+        assertThat(charged).containsExactly(800L, 800L);
+        assertThat(budget.used()).isZero();
     }
 
     @Test
