@@ -127,8 +127,8 @@ paddock:
     # One inference request's body, below 2GB. Its tensors are held in memory.
     request-size: 256MB
     # How many requests may wait for one version; one more gets 429. A longer queue rides out longer bursts, but makes
-    # its last request wait longer. All versions together may queue three times as many: keep that under
-    # server.tomcat.threads.max, which is 1024.
+    # its last request wait longer. All versions together may queue three times as many. A waiting request holds a
+    # thread, so server.tomcat.threads.max is five times this plus 256, unless you set it.
     queue-length: 256
     # The inputs of one version's waiting requests. An empty queue takes one request of any size.
     queue-size: 1GB

@@ -79,9 +79,6 @@ server:
     # Most clients send a whole body before they read; closing on them early would hide the refusal.
     max-swallow-size: -1
     max-keep-alive-requests: -1
-    threads:
-      # A waiting request holds a thread. With fewer threads than the queue has places, it would never refuse.
-      max: 1024
 
 spring:
   config:

@@ -14,6 +14,7 @@ import dev.paddock.repository.DataFolder;
 import dev.paddock.repository.ModelRepository;
 import dev.paddock.scheduler.QueueLimits;
 import dev.paddock.scheduler.Scheduler;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -22,6 +23,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.env.MapPropertySource;
 
 /** Puts the server together. Nothing is found by scanning: every part is named here or in an import. */
 @Configuration(proxyBeanMethods = false)
@@ -96,6 +98,9 @@ public final class Server {
         @Override
         public void initialize(GenericApplicationContext context) {
             ServerSettings settings = ServerSettings.bind(context.getEnvironment());
+            Map<String, Object> derived =
+                    Map.of("server.tomcat.threads.max", settings.limits().httpThreads());
+            context.getEnvironment().getPropertySources().addLast(new MapPropertySource("derived", derived));
             DataFolder data = DataFolder.open(settings.dataFolder());
             Engine.Builder builder = Engine.builder();
             settings.limits().ofEngine().forEach(builder::limit);
