@@ -12,6 +12,7 @@ import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of a {@link Fused} node as a short program of vector loops, with common pairs of steps merged into one. */
@@ -46,6 +47,9 @@ final class Chain {
     private final @Nullable Float[] scalars;
 
     private final BitSet read = new BitSet();
+    /** The epilogue of every run, if all the operands are part of the instructions, and none can change the shape. */
+    final @Nullable Epilogue unchanging;
+
     private final int[] readCounts;
     private final List<Instruction> program = new ArrayList<>();
 
@@ -66,6 +70,9 @@ final class Chain {
         }
         instructions = program.toArray(new Instruction[0]);
         program.forEach(instruction -> Arrays.stream(instruction.sources()).forEach(read::set));
+        boolean selfContained = IntStream.range(0, operands.size())
+                .allMatch(i -> scalars[firstOperand + i] != null && !read.get(firstOperand + i) && operands.get(i).rank() <= 1);
+        unchanging = selfContained ? Epilogue.withoutOperands(this) : null;
     }
 
     static boolean supports(Op op) {

@@ -5,6 +5,7 @@ import static dev.paddock.device.cpu.Simd.LANES;
 import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.Window;
+import dev.paddock.kernel.Call;
 import dev.paddock.kernel.Sliding;
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
@@ -15,6 +16,9 @@ import java.util.Arrays;
  */
 final class Depthwise implements LineHead {
     private static final int LARGEST_FULL_RING = 1 << 19;
+
+    /** The floats of a ring that leaves room in the second cache for the rows that pass through. */
+    private static final int CACHED_RING = 100 * 1024;
 
     private final Window window;
     private final int channels;
@@ -60,28 +64,47 @@ final class Depthwise implements LineHead {
                 && op.window().rank() == 2;
     }
 
+    /** An image too wide for a ring in the cache, such as a long line of text, is taken in strips. */
     @Override
-    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
-        Sliding[] axes = Sliding.of(window, input.shape, outShape, axis -> axis == 0 ? height : width);
-        Lines.Needs needs = new Lines.Needs(
-                (long) Tensor.sizeOf(outShape) / channels * vectors * (height * width + 16),
-                weights.length + window.span(0, height) * input.length,
-                (int) (window.span(0, height) - 1) / axes[1].stride());
-        return input.then(
-                outShape,
-                needs,
-                (scratch, line, target, at) -> write(scratch, input, axes[1], axes[2], line, target, at, epilogue));
+    public void run(Call call, Tensor out, Epilogue epilogue) {
+        Lines input = Lines.of(call.input(0));
+        int[] shape = out.shape();
+        long wanted = window.span(0, height) * input.length / CACHED_RING + 1;
+        int columns = (int) Math.max(2 * Stencil.PIXELS, (shape[2] / Stencil.PIXELS / wanted + 1) * Stencil.PIXELS);
+        Lines[] strips = new Lines[Simd.ceilDiv(shape[2], columns)];
+        for (int i = 0; i < strips.length; i++) {
+            strips[i] = strip(input, shape, i * columns, Math.min(columns, shape[2] - i * columns), epilogue);
+        }
+        Lines.storeSideBySide(call.host(), strips, out.floats());
     }
 
-    private void write(
-            Scratch scratch,
-            Lines input,
-            Sliding down,
-            Sliding across,
-            int line,
-            float[] target,
-            int at,
-            Epilogue epilogue) {
+    @Override
+    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
+        return strip(input, outShape, 0, outShape[2], epilogue);
+    }
+
+    /** The output's columns from {@code first} on, {@code count} of them. */
+    private Lines strip(Lines input, int[] outShape, int first, int count, Epilogue epilogue) {
+        Sliding[] axes = Sliding.of(window, input.shape, outShape, axis -> axis == 0 ? height : width);
+        Sliding down = axes[1];
+        Sliding whole = axes[2];
+        Sliding across = new Sliding(
+                whole.in(), count, width, whole.stride(), whole.dilation(), whole.pad() - first * whole.stride());
+        int[] shape = {outShape[0], outShape[1], count, channels};
+        Lines.Needs needs = new Lines.Needs(
+                (long) Tensor.sizeOf(shape) / channels * vectors * (height * width + 16),
+                weights.length + window.span(0, height) * input.length,
+                (int) (window.span(0, height) - 1) / down.stride());
+        return input.then(shape, needs, (scratch, line, target, at) -> {
+            // Fewer channels than a vector spill, and fewer pixels than a stencil's do too.
+            boolean direct = channels >= LANES && count >= Stencil.PIXELS;
+            float[] sums = direct ? target : scratch.floats(Scratch.Use.OUTPUT, (count + (long) Stencil.PIXELS) * channels);
+            write(scratch, input, down, across, line, sums, direct ? at : 0);
+            epilogue.finish(scratch, sums, direct ? at : 0, target, at, (line * whole.out() + first) * channels, count * channels);
+        });
+    }
+
+    private void write(Scratch scratch, Lines input, Sliding down, Sliding across, int line, float[] target, int at) {
         int outputs = Math.max(across.out(), Stencil.PIXELS);
         int columns = (outputs - 1) * across.stride() + (width - 1) * across.dilation() + 1;
         int slotSize = Tensor.sizeOf(vectors, columns, LANES);
@@ -112,11 +135,7 @@ final class Depthwise implements LineHead {
                 table[tap * perRow + i] = slot * slotSize + i * across.dilation() * LANES;
             }
         }
-        boolean direct = channels >= LANES && across.out() >= Stencil.PIXELS;
-        float[] sums = direct ? target : scratch.floats(Scratch.Use.OUTPUT, (long) outputs * channels);
-        int length = across.out() * channels;
-        convolve(ring, columns, table, first * perRow, end * perRow, across.stride(), outputs, sums, direct ? at : 0);
-        epilogue.finish(scratch, sums, direct ? at : 0, target, at, line * length, length);
+        convolve(ring, columns, table, first * perRow, end * perRow, across.stride(), outputs, target, at);
     }
 
     private void load(

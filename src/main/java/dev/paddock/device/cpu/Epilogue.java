@@ -60,7 +60,14 @@ final class Epilogue {
         this.operands = operands;
     }
 
+    static Epilogue withoutOperands(Chain chain) {
+        return new Epilogue(chain, new Spread[0]);
+    }
+
     static Epilogue of(Chain chain, List<Tensor> operands, int[] out) {
+        if (chain.unchanging != null) {
+            return chain.unchanging;
+        }
         Spread[] spreads = new Spread[operands.size()];
         for (int i = 0; i < spreads.length; i++) {
             spreads[i] = new Spread(operands.get(i), out);
@@ -92,7 +99,7 @@ final class Epilogue {
         }
         if (whole < count) {
             locate(program, registers, head, headAt + whole, index + whole, count - whole);
-            for (int register = 0; register < program.firstResult; register++) {
+            for (int register = 0; register < Math.max(1, program.firstOperand + operands.length); register++) {
                 if (registers.arrays[register] != registers.buffers[register]) {
                     System.arraycopy(
                             registers.arrays[register],

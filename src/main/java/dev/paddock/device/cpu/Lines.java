@@ -87,13 +87,21 @@ final class Lines {
 
     /** Computes every row. */
     void store(Host host, float[] out) {
-        Writer rows = Objects.requireNonNull(writer);
-        host.parallel(count(), needs.work() / count(), (from, to) -> {
-            Scratch own = Scratch.get().inner(id);
-            for (int line = from; line < to; line++) {
-                rows.write(own, line, out, line * length);
+        storeSideBySide(host, new Lines[] {this}, out);
+    }
+
+    /** Computes an image that is cut into strips from left to right, one strip after another. */
+    static void storeSideBySide(Host host, Lines[] strips, float[] out) {
+        int count = strips[0].count();
+        int length = (strips.length - 1) * strips[0].length + strips[strips.length - 1].length;
+        host.parallel(strips.length * count, strips[0].needs.work() / count, (from, to) -> {
+            Scratch scratch = Scratch.get();
+            for (int task = from; task < to; task++) {
+                Lines strip = strips[task / count];
+                int at = task % count * length + task / count * strips[0].length;
+                Objects.requireNonNull(strip.writer).write(scratch.inner(strip.id), task % count, out, at);
             }
-            own.dropLarge();
+            scratch.inner(strips[(to - 1) / count].id).dropLarge();
         });
     }
 }

@@ -7,7 +7,6 @@ import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,26 +70,31 @@ final class StreamAction implements Action {
 
     /** The recipe for this step's output, or null if streaming cannot make it or would not pay. */
     private @Nullable Pending extend(Workspace workspace, @Nullable Pending input, Object[] inputs, int[] shape) {
-        List<Tensor> reads = Arrays.stream(inputs, input == null ? 0 : 1, inputs.length)
-                .map(ControlActions::tensor)
-                .toList();
-        List<Tensor> operands = reads.subList(input == null ? 1 : 0, reads.size());
-        if (Tensor.sizeOf(shape) == 0
-                || (input == null && reads.get(0).size() == 0)
-                || !operands.stream().allMatch(operand -> spreadsOver(operand, shape))) {
-            return null;
-        }
+        // A chain that is self-contained reads none of its operands.
         Chain chain = stage.chain();
-        Lines lines = stage.head()
-                .lines(
-                        input == null ? Lines.of(reads.get(0)) : input.lines(),
-                        shape,
-                        chain == null ? Epilogue.NONE : Epilogue.of(chain, operands, shape));
-        if (input != null && !pays(lines, Tensor.sizeOf(input.lines().shape), workspace.threads())) {
+        List<Tensor> operands = new ArrayList<>();
+        for (int i = 1; i < inputs.length && chain != null && chain.unchanging == null; i++) {
+            operands.add(ControlActions.tensor(inputs[i]));
+            if (!spreadsOver(operands.get(i - 1), shape)) {
+                return null;
+            }
+        }
+        Lines source = input == null ? Lines.of((Tensor) inputs[0]) : input.lines();
+        if (Tensor.sizeOf(shape) == 0 || Tensor.sizeOf(source.shape) == 0) {
             return null;
         }
-        List<Tensor> held = new ArrayList<>(input == null ? List.of() : input.held());
-        reads.forEach(tensor -> held.add(workspace.retain(tensor)));
+        Lines lines = stage.head()
+                .lines(source, shape, chain == null ? Epilogue.NONE : Epilogue.of(chain, operands, shape));
+        if (!pays(lines, Tensor.sizeOf(input == null ? shape : source.shape), workspace.threads())) {
+            return null;
+        }
+        List<Tensor> held = input == null ? new ArrayList<>() : input.held();
+        if (input == null) {
+            operands.add((Tensor) inputs[0]);
+        }
+        for (Tensor operand : operands) {
+            held.add(workspace.retain(operand));
+        }
         return new Pending(lines, held);
     }
 
@@ -100,9 +104,11 @@ final class StreamAction implements Action {
     }
 
     private static boolean spreadsOver(Tensor operand, int[] shape) {
-        return operand.rank() <= shape.length
-                && IntStream.rangeClosed(1, operand.rank())
-                        .allMatch(back -> operand.dim(-back) == 1 || operand.dim(-back) == shape[shape.length - back]);
+        boolean fits = operand.rank() <= shape.length;
+        for (int back = 1; fits && back <= operand.rank(); back++) {
+            fits = operand.dim(-back) == 1 || operand.dim(-back) == shape[shape.length - back];
+        }
+        return fits;
     }
 
     private static Tensor store(Workspace workspace, Pending image) {

@@ -13,6 +13,7 @@ import dev.paddock.kernel.Strided;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -158,8 +159,10 @@ final class VectorKernels {
                                 .toList(),
                         chain)
                 : null;
-        if (chain == null) {
-            return new Prepared(call -> head.run(call, call.blankOutput(), Epilogue.NONE), held, stage);
+        Epilogue unchanging = chain == null ? Epilogue.NONE : chain.unchanging;
+        if (chain == null || unchanging != null) {
+            Epilogue epilogue = Objects.requireNonNull(unchanging);
+            return new Prepared(call -> head.run(call, call.blankOutput(), epilogue), held, stage);
         }
         int passed = inputs - held.size();
         TypeMemo headType = new TypeMemo(op, node.inputs().subList(0, inputs), held);

@@ -121,6 +121,15 @@ class VectorKernelsTest {
                 x.apply(new NetworkOps.Conv(window, channels), trial.constant(filter(channels, 1, kernel))), 3));
     }
 
+    @Property(seed = "13", tries = 12)
+    void depthwiseConvolutionOfAWideImage(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int channels = trial.oneOf(7, 100, 240);
+        Value x = trial.input(trial.between(1, 2), 13, 24_000 / channels + trial.between(0, 200), channels);
+        trial.check(trial.steps(
+                x.apply(new NetworkOps.Conv(window(trial, 2, 3), channels), trial.constant(channels, 1, 5, 5)), 3));
+    }
+
     @Property(seed = "5")
     void transposedConvolution(@ForAll long seed) {
         Trial trial = new Trial(seed);
