@@ -71,7 +71,9 @@ final class Chain {
         instructions = program.toArray(new Instruction[0]);
         program.forEach(instruction -> Arrays.stream(instruction.sources()).forEach(read::set));
         boolean selfContained = IntStream.range(0, operands.size())
-                .allMatch(i -> scalars[firstOperand + i] != null && !read.get(firstOperand + i) && operands.get(i).rank() <= 1);
+                .allMatch(i -> scalars[firstOperand + i] != null
+                        && !read.get(firstOperand + i)
+                        && operands.get(i).rank() <= 1);
         unchanging = selfContained ? Epilogue.withoutOperands(this) : null;
     }
 

@@ -98,9 +98,17 @@ final class Depthwise implements LineHead {
         return input.then(shape, needs, (scratch, line, target, at) -> {
             // Fewer channels than a vector spill, and fewer pixels than a stencil's do too.
             boolean direct = channels >= LANES && count >= Stencil.PIXELS;
-            float[] sums = direct ? target : scratch.floats(Scratch.Use.OUTPUT, (count + (long) Stencil.PIXELS) * channels);
+            float[] sums =
+                    direct ? target : scratch.floats(Scratch.Use.OUTPUT, (count + (long) Stencil.PIXELS) * channels);
             write(scratch, input, down, across, line, sums, direct ? at : 0);
-            epilogue.finish(scratch, sums, direct ? at : 0, target, at, (line * whole.out() + first) * channels, count * channels);
+            epilogue.finish(
+                    scratch,
+                    sums,
+                    direct ? at : 0,
+                    target,
+                    at,
+                    (line * whole.out() + first) * channels,
+                    count * channels);
         });
     }
 

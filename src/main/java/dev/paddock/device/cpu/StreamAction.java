@@ -83,8 +83,8 @@ final class StreamAction implements Action {
         if (Tensor.sizeOf(shape) == 0 || Tensor.sizeOf(source.shape) == 0) {
             return null;
         }
-        Lines lines = stage.head()
-                .lines(source, shape, chain == null ? Epilogue.NONE : Epilogue.of(chain, operands, shape));
+        Lines lines =
+                stage.head().lines(source, shape, chain == null ? Epilogue.NONE : Epilogue.of(chain, operands, shape));
         if (!pays(lines, Tensor.sizeOf(input == null ? shape : source.shape), workspace.threads())) {
             return null;
         }
