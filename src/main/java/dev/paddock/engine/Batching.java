@@ -1,5 +1,6 @@
 package dev.paddock.engine;
 
+import dev.paddock.device.Heap;
 import dev.paddock.graph.Dim;
 import dev.paddock.graph.Type;
 import dev.paddock.ops.LoweredProgram;
@@ -8,9 +9,11 @@ import dev.paddock.passes.RowFact;
 import dev.paddock.passes.RowProof;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
+import dev.paddock.tensor.TensorBytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 record Batching(int counts, List<Seam> inputs, List<Seam> outputs, Optional<String> obstacle) {
     /** An input with no batch axis is compared in full, since only requests that agree on it are merged. */
     private static final int LARGEST_SHARED_INPUT = 64;
+
+    /** An item of this many elements makes so much work that its batch mates would only push it out of a CPU's caches. */
+    private static final int SMALLEST_LONE_ITEM = 32 * 1024;
+
+    private static final Seam BY_ITEM = new Seam.Along(0, 0);
 
     /** Which rows of sequences are assumed to be as many as others. The first assumption that proves enough is used. */
     private enum Assumption {
@@ -144,6 +152,48 @@ record Batching(int counts, List<Seam> inputs, List<Seam> outputs, Optional<Stri
             }
         }
         return found;
+    }
+
+    /** Gives what {@code graph} gives for the whole batch, but runs it on one item at a time if the items are large. */
+    List<Tensor> runInCache(List<Tensor> bound, UnaryOperator<List<Tensor>> graph) {
+        int[] found = countsOf(bound);
+        int items = found == null ? 1 : found[0];
+        if (items == 1
+                || bound.stream().mapToLong(Tensor::size).sum() / items < SMALLEST_LONE_ITEM
+                || !Stream.concat(inputs.stream(), outputs.stream()).allMatch(BY_ITEM::equals)) {
+            return graph.apply(bound);
+        }
+        List<Tensor> results = new ArrayList<>();
+        for (int item = 0; item < items; item++) {
+            List<Tensor> own = new ArrayList<>();
+            for (Tensor input : bound) {
+                own.add(resized(input, 1));
+                System.arraycopy(
+                        input.array(),
+                        item * (input.size() / items),
+                        own.get(own.size() - 1).array(),
+                        0,
+                        input.size() / items);
+            }
+            List<Tensor> parts = graph.apply(own);
+            if (parts.stream().mapToLong(TensorBytes::length).sum() * items > Heap.roomForRuns() / 8) {
+                return graph.apply(bound); // Only a run can charge so much to the budget.
+            }
+            for (int i = 0; i < parts.size(); i++) {
+                Tensor part = parts.get(i);
+                if (item == 0) {
+                    results.add(resized(part, Math.multiplyExact(part.dim(0), items)));
+                }
+                System.arraycopy(part.array(), 0, results.get(i).array(), item * part.size(), part.size());
+            }
+        }
+        return results;
+    }
+
+    private static Tensor resized(Tensor model, int rows) {
+        int[] shape = model.shape();
+        shape[0] = rows;
+        return Tensor.zeros(model.dtype(), shape);
     }
 
     /** What must be equal in requests that are merged. */

@@ -1,6 +1,7 @@
 package dev.paddock.engine;
 
 import dev.paddock.device.Deadline;
+import dev.paddock.device.Executable;
 import dev.paddock.device.Heap;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
@@ -121,7 +122,10 @@ final class LoadedModel implements Model {
     /** Runs the graph on its own inputs, in order. */
     List<Tensor> compute(List<Tensor> bound, RunOptions options, Runnable checkpoint) {
         Deadline deadline = begin(options, checkpoint);
-        return Profiler.run(replicas.on(options.device()), bound, deadline, options);
+        Executable executable = replicas.on(options.device());
+        return device().equals("cpu") && options.profileReceiver() == null
+                ? batching.runInCache(bound, items -> executable.run(items, deadline))
+                : Profiler.run(executable, bound, deadline, options);
     }
 
     private Deadline begin(RunOptions options, Runnable checkpoint) {
