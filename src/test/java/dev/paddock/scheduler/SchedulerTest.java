@@ -1,6 +1,7 @@
 package dev.paddock.scheduler;
 
 import static dev.paddock.scheduler.FakeModel.await;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,9 +15,13 @@ import dev.paddock.tensor.Tensor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
@@ -105,6 +110,52 @@ class SchedulerTest {
         assertThat(model.batches).containsExactly(List.of(0, 1), List.of(2, 3));
         assertThat(charged).containsExactly(800L, 800L);
         assertThat(budget.used()).isZero();
+    }
+
+    @Test
+    void noRequestIsLostAmongOthersThatExpireFailOrAreCancelled() {
+        List<ScriptedModel> models = List.of(model, other, new ScriptedModel());
+        for (ScriptedModel each : models) {
+            each.script = (batch, checkpoint) -> {
+                // Long enough, now and then, to give way.
+                for (int step = batch.get(0) % 7 == 0 ? 40 : 0; step > 0; step--) {
+                    LockSupport.parkNanos(500_000);
+                    checkpoint.run();
+                }
+                if (batch.stream().anyMatch(id -> id % 11 == 0)) {
+                    throw new PaddockException(ErrorCode.BAD_OPERAND, "It will not.", "Mend it.");
+                }
+            };
+        }
+        ExecutorService clients = Executors.newCachedThreadPool();
+        IntStream.range(0, 8)
+                .mapToObj(client -> CompletableFuture.runAsync(() -> sendAnyhow(models, new Random(client)), clients))
+                .toList()
+                .forEach(CompletableFuture::join);
+        clients.shutdown();
+        await(() -> scheduler.memory().used() == 0);
+    }
+
+    private void sendAnyhow(List<ScriptedModel> models, Random random) {
+        for (int turn = 0; turn < 60; turn++) {
+            int id = random.nextInt(1000);
+            int fate = random.nextInt(4);
+            Deadline deadline = Deadline.after(fate == 0 ? Duration.ofMillis(random.nextInt(30)) : AMPLE);
+            Job.Terms terms = new Job.Terms(deadline, Priority.ofLevel(random.nextInt(4)), new Cancellation(), true);
+            if (fate == 1) {
+                CompletableFuture.delayedExecutor(random.nextInt(30), TimeUnit.MILLISECONDS)
+                        .execute(terms.cancellation()::cancel);
+            }
+            Job job = job(models.get(random.nextInt(models.size())), id, 1, terms);
+            try {
+                assertThat(idOf(turn % 2 == 0 ? scheduler.submit(job) : completedFuture(scheduler.run(job))))
+                        .isEqualTo(id);
+            } catch (PaddockException refusal) {
+                assertThat(refusal.code() == ErrorCode.DEADLINE_EXCEEDED ? fate < 2 : id % 11 == 0)
+                        .as(refusal.getMessage())
+                        .isTrue();
+            }
+        }
     }
 
     @Test
