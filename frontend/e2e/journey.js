@@ -45,6 +45,14 @@ function expectOneRefusal() {
   faults.splice(logged, 1);
 }
 
+async function makeKey(name, earlierSecret = "none") {
+  await button("Make a key").click();
+  await page.getByLabel("Name").fill(name);
+  await confirm("Make the key");
+  const shown = page.getByRole("group", { name: "Secret" }).filter({ hasNotText: earlierSecret });
+  return (await shown.textContent()).match(/pdk_\w{61}/)[0];
+}
+
 async function runCopiedCommand() {
   const command = await page.getByRole("group", { name: "Command" }).textContent();
   return JSON.parse(execFileSync("sh", ["-c", command], { cwd: scratch, stdio: "pipe" }));
@@ -225,6 +233,33 @@ const steps = {
     await button("Delete").click();
     await confirm("Delete");
     await see("Read text with two models");
+  },
+
+  async "The first key closes the server, and signs the tab in"() {
+    await link("Access").click();
+    const admin = await makeKey("first");
+    assert.equal((await ask("/api/models")).code, "UNAUTHENTICATED");
+    await see("DELETE /api/pipelines/");
+    await audit("Access");
+
+    const second = await makeKey("second", admin);
+    const statusOfSecond = async () =>
+      (await fetch(`${url}/api/models`, { headers: { Authorization: `Bearer ${second}` } })).status;
+    assert.equal(await statusOfSecond(), 200);
+    await button("Revoke second").click();
+    await confirm("Revoke");
+    assert.equal(await statusOfSecond(), 401);
+
+    await link("Models").click();
+    await link("classifier").waitFor();
+    const signedOutAt = faults.length;
+    await button("Sign out").click();
+    await page.getByLabel("API key or token").fill(admin);
+    await audit("Signing in");
+    await button("Sign in").click();
+    await link("classifier").waitFor();
+    // Each request of the view was refused in between.
+    faults.push(...faults.splice(signedOutAt).filter((fault) => !fault.includes("status of 401")));
   },
 };
 

@@ -1,6 +1,10 @@
 {{/* What the server's container has both in the Deployment and under KServe. */}}
 {{- define "paddock.container" -}}
 {{- $tag := .Values.image.tag | default (printf "%s%s" .Chart.AppVersion (.Values.gpu.enabled | ternary "-cuda" "")) -}}
+{{- $scheme := "HTTP" -}}
+{{- range list "server.ssl.certificate" "server.ssl.key-store" "server.ssl.bundle" -}}
+{{- if hasKey $.Values.settings . }}{{ $scheme = "HTTPS" }}{{ end -}}
+{{- end -}}
 image: {{ printf "%s:%v" .Values.image.repository $tag | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{ include "paddock.confinement" . }}
@@ -8,6 +12,7 @@ startupProbe:
   httpGet:
     path: /v2/health/ready
     port: 8080
+    scheme: {{ $scheme }}
   periodSeconds: 2
   timeoutSeconds: 2
   failureThreshold: {{ div .Values.startupSeconds 2 }}
@@ -15,6 +20,7 @@ readinessProbe:
   httpGet:
     path: /v2/health/ready
     port: 8080
+    scheme: {{ $scheme }}
   periodSeconds: 5
   timeoutSeconds: 5
 # It depends on no model, database or store, since a restart would mend none of them.
@@ -22,6 +28,7 @@ livenessProbe:
   httpGet:
     path: /v2/health/live
     port: 8080
+    scheme: {{ $scheme }}
   timeoutSeconds: 5
   failureThreshold: 6
 lifecycle:
