@@ -37,7 +37,7 @@ def enlarged(array: NDArray[Any]) -> NDArray[Any]:
 
 def write_out(case: casefile.Case) -> Path:
     """The program file, with the rest of the model beside it."""
-    folder = workspace.WORK / "breadth" / case.folder.name
+    folder: Path = workspace.WORK / "breadth" / case.folder.name
     if not folder.exists():
         files = case.model_files()
         folder.mkdir(parents=True)
