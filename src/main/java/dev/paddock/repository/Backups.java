@@ -65,7 +65,10 @@ public record Backups(Path data, DatabaseSettings database, StorageSettings stor
             requireUnused(target.revision());
             schemaOf(target);
             Path copy = folder.scratch().resolve("restored");
-            Files.copy(backup.resolve(DataFolder.H2_FILE), h2File(copy));
+            // As a stream, so that the copy of a read-only backup can be migrated.
+            try (InputStream saved = Files.newInputStream(backup.resolve(DataFolder.H2_FILE))) {
+                Files.copy(saved, h2File(copy));
+            }
             try (Database source = Database.inFile(copy)) {
                 schemaOf(source);
                 source.migrate(MigrationVersion.LATEST);

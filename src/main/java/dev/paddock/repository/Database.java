@@ -7,6 +7,7 @@ import dev.paddock.error.PaddockException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -14,6 +15,7 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.MigrationInfo;
 import org.flywaydb.core.api.MigrationVersion;
 import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -116,6 +118,11 @@ final class Database implements AutoCloseable {
 
     JdbcClient.StatementSpec sql(String statement) {
         return jdbc.sql(statement);
+    }
+
+    /** One statement for many rows, with few round trips. */
+    void batch(String statement, List<Object[]> rows) {
+        new JdbcTemplate(pool).batchUpdate(statement, rows);
     }
 
     /** For its metadata. */

@@ -20,6 +20,7 @@ final class Ledger {
     /** Likewise for a deletion. It is well above the time that the store is given for one. */
     static final Duration DELETION_LIFE = Duration.ofMinutes(10);
 
+    private static final String CLAIMED = "SELECT sha256 FROM file_claim WHERE upload_id = ?";
     private static final String UNUSED = """
             NOT EXISTS (SELECT 1 FROM version_file v WHERE v.sha256 = stored_file.sha256)
             AND NOT EXISTS (SELECT 1 FROM file_claim c WHERE c.sha256 = stored_file.sha256 AND c.claimed_at > :alive)""";
@@ -38,18 +39,18 @@ final class Ledger {
         UUID upload = UUID.randomUUID();
         return database.commit(() -> {
             OffsetDateTime now = now();
-            for (String hash : hashesOf(files)) {
-                requireNotBeingDeleted(hash, now);
-                database.sql("DELETE FROM stored_file WHERE sha256 = ?")
-                        .param(hash)
-                        .update();
-                database.sql("INSERT INTO stored_file (sha256) VALUES (?)")
-                        .param(hash)
-                        .update();
-                database.sql("INSERT INTO file_claim (upload_id, sha256, claimed_at) VALUES (?, ?, ?)")
-                        .params(upload, hash, now)
-                        .update();
-            }
+            database.batch(
+                    "INSERT INTO file_claim (upload_id, sha256, claimed_at) VALUES (?, ?, ?)",
+                    hashesOf(files).stream()
+                            .map(hash -> new Object[] {upload, hash, now})
+                            .toList());
+            requireNoneBeingDeleted(upload, now);
+            database.sql("DELETE FROM stored_file WHERE sha256 IN (" + CLAIMED + ")")
+                    .param(upload)
+                    .update();
+            database.sql("INSERT INTO stored_file (sha256) " + CLAIMED)
+                    .param(upload)
+                    .update();
             return upload;
         });
     }
@@ -103,13 +104,13 @@ final class Ledger {
                         == 1);
     }
 
-    private void requireNotBeingDeleted(String hash, OffsetDateTime now) {
-        boolean marked = database.sql("SELECT 1 FROM stored_file WHERE sha256 = ? AND collecting_since >= ?")
-                .params(hash, now.minus(DELETION_LIFE))
+    private void requireNoneBeingDeleted(UUID upload, OffsetDateTime now) {
+        int marked = database.sql(
+                        "SELECT COUNT(*) FROM stored_file WHERE collecting_since >= ? AND sha256 IN (" + CLAIMED + ")")
+                .params(now.minus(DELETION_LIFE), upload)
                 .query(Integer.class)
-                .optional()
-                .isPresent();
-        if (marked) {
+                .single();
+        if (marked > 0) {
             throw new PaddockException(
                     ErrorCode.UNAVAILABLE,
                     "An old copy of one of the upload's files is just being deleted.",

@@ -82,16 +82,13 @@ final class ModelRows {
                 SettingsJson.toTree(version.settings()).toString(),
                 version.staged(),
                 version.created().atOffset(ZoneOffset.UTC));
-        int number = 0;
+        List<Object[]> files = new ArrayList<>();
         for (StoredFile file : version.files()) {
-            update(
-                    "INSERT INTO version_file (version_id, file_number, name, sha256, size_bytes) VALUES (?, ?, ?, ?, ?)",
-                    version.id(),
-                    number++,
-                    file.name(),
-                    file.sha256(),
-                    file.size());
+            files.add(new Object[] {version.id(), files.size(), file.name(), file.sha256(), file.size()});
         }
+        database.batch(
+                "INSERT INTO version_file (version_id, file_number, name, sha256, size_bytes) VALUES (?, ?, ?, ?, ?)",
+                files);
     }
 
     /** Writes the routing, and which versions are staged or gone. */
