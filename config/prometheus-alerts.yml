@@ -55,6 +55,13 @@ groups:
         annotations:
           summary: 'A stored version does not load on {{ $labels.instance }}. /api/models says why.'
 
+      - alert: PaddockCutOff
+        expr: paddock_repository_lag_seconds > 30
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} cannot read its database, so it misses changes of routing and revoked keys.'
+
       - alert: PaddockReloading
         expr: sum by (instance, model, version) (increase(paddock_loads_total[15m])) > 5
         for: 5m

@@ -93,6 +93,17 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'paddock_repository_lag_seconds{instance="bad"}', values: 0+60x30}
+      - {series: 'paddock_repository_lag_seconds{instance="good"}', values: 0.4+0x30}
+    promql_expr_test:
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 30m
+        exp_samples:
+          - value: 1
+            labels: 'ALERTS{alertname="PaddockCutOff", alertstate="firing", severity="warning", instance="bad"}'
+
+  - interval: 1m
+    input_series:
       - {series: 'paddock_loads_total{instance="a", model="bad", version="1"}', values: 0+1x30}
       - {series: 'paddock_loads_total{instance="a", model="good", version="1"}', values: 9+0x30}
     promql_expr_test:
