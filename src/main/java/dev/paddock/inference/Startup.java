@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 public final class Startup {
     private final ModelRegistry registry;
     private final Optional<Path> modelsFolder;
-    private final CompletableFuture<Void> finished;
+    private volatile CompletableFuture<Void> finished;
 
     /** Held through an import, so that two of the same content cannot both find it new. */
     private final Object importing = new Object();
@@ -40,6 +40,11 @@ public final class Startup {
             modelName.ifPresent(name -> requireServed(registry, name));
         };
         this.finished = CompletableFuture.allOf(engineWarm, inBackground("paddock-startup", load));
+    }
+
+    /** Adds a step that follows the others, and that readiness waits for. To be called before the server listens. */
+    public synchronized void endWith(String threadName, Runnable step) {
+        finished = finished.thenCompose(done -> inBackground(threadName, step));
     }
 
     /** Imports what is new in one entry of the models' folder. False if there is no such entry. */
