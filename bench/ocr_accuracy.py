@@ -77,14 +77,14 @@ def cases(full: bool) -> Iterator[tuple[str, bytes, list[str]]]:
 
 
 def check_drawn(server: Server, full: bool) -> Iterator[bool]:
-    print("| Page | Characters | Wrong | With spaces |\n| --- | --- | --- | --- |")
+    print("| Page | Characters | Wrong, but for spaces | Wrong |\n| --- | --- | --- | --- |")
     for name, file, lines in cases(full):
         found = pages.read(server, file)
         wrong, with_spaces = pages.wrong(found, lines), pages.wrong(found, lines, spaces=True)
         print(f"| {name} | {len(' '.join(lines))} | {wrong:.2%} | {with_spaces:.2%} |", flush=True)
-        if wrong >= MOST_WRONG:
+        if with_spaces >= MOST_WRONG:
             print("Misread:", sorted(set(found) - set(lines)))
-        yield wrong < MOST_WRONG
+        yield with_spaces < MOST_WRONG
 
 
 def check_company(server: Server) -> bool:

@@ -93,6 +93,7 @@ paths:
         - {name: box_thresh, in: query, schema: {$ref: '#/components/schemas/OcrThreshold'}}
         - {name: unclip_ratio, in: query, schema: {$ref: '#/components/schemas/OcrUnclipRatio'}}
         - {name: score_thresh, in: query, schema: {$ref: '#/components/schemas/OcrThreshold'}}
+        - {name: line_margins, in: query, schema: {$ref: '#/components/schemas/OcrLineMargins'}}
       requestBody:
         required: true
         content:
@@ -173,6 +174,11 @@ components:
         box_thresh: {$ref: '#/components/schemas/OcrThreshold', default: 0.6, description: The least mean probability of a box.}
         unclip_ratio: {$ref: '#/components/schemas/OcrUnclipRatio', default: 1.5}
         score_thresh: {$ref: '#/components/schemas/OcrThreshold', default: 0, description: The least score of a line that is returned.}
+        line_margins: {$ref: '#/components/schemas/OcrLineMargins', default: auto}
+    OcrLineMargins:
+      type: string
+      enum: [auto, 'on', 'off']
+      description: Whether lines are read with room around them. `auto` gives it to the Chinese PP-OCRv3 and v4, which otherwise drop spaces.
     Pipeline:
       description: A definition with its name, and with every parameter filled in.
       allOf:

@@ -15,7 +15,6 @@ import dev.paddock.task.ocr.OcrPage;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -87,10 +86,7 @@ public final class PipelinesController {
 
     @PostMapping("/{name}/predict")
     void predict(@PathVariable String name, HttpServletRequest request, HttpServletResponse reply) throws IOException {
-        Query query = new Query(request, OPTIONS);
-        Map<String, String> given = new HashMap<>();
-        Stream.of(OPTIONS).forEach(key -> query.text(key).ifPresent(value -> given.put(key, value)));
-        Options options = new Options(given);
+        Options options = new Query(request, OPTIONS).options();
         boolean draw = options.flag(DRAW, false);
         StoredPipeline stored = pipelines.get(name);
         SessionReply.send(inference, reply, session -> {

@@ -7,7 +7,6 @@ import dev.paddock.task.ocr.DetectionParameters;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,19 +42,16 @@ public final class PredictController {
             HttpServletRequest request,
             HttpServletResponse reply)
             throws IOException {
-        Query query = new Query(request, OPTIONS.toArray(String[]::new));
-        Map<String, String> given = new HashMap<>();
-        OPTIONS.forEach(key -> query.text(key).ifPresent(value -> given.put(key, value)));
-        predictions.predict(
-                name, version, new Options(given), new PredictBody(request, limits), (stored, kind, results) -> {
-                    Map<String, Object> body = new LinkedHashMap<>();
-                    body.put("model", stored.model());
-                    body.put("version", stored.number());
-                    body.put("task", kind.id());
-                    body.put("results", results);
-                    reply.setContentType(MediaType.APPLICATION_JSON_VALUE);
-                    Json.MAPPER.writeValue(reply.getOutputStream(), body);
-                });
+        Options options = new Query(request, OPTIONS.toArray(String[]::new)).options();
+        predictions.predict(name, version, options, new PredictBody(request, limits), (stored, kind, results) -> {
+            Map<String, Object> body = new LinkedHashMap<>();
+            body.put("model", stored.model());
+            body.put("version", stored.number());
+            body.put("task", kind.id());
+            body.put("results", results);
+            reply.setContentType(MediaType.APPLICATION_JSON_VALUE);
+            Json.MAPPER.writeValue(reply.getOutputStream(), body);
+        });
     }
 
     static JsonNode describe(TaskSummary task) {

@@ -3,6 +3,7 @@ package dev.paddock.api;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.program.Names;
+import dev.paddock.task.Options;
 import jakarta.servlet.http.HttpServletRequest;
 import java.math.BigDecimal;
 import java.net.URLDecoder;
@@ -42,6 +43,10 @@ final class Query {
 
     Optional<String> text(String key) {
         return Optional.ofNullable(values.get(key));
+    }
+
+    Options options() {
+        return new Options(values);
     }
 
     String required(String key) {

@@ -2,6 +2,7 @@ package dev.paddock.cli;
 
 import dev.paddock.api.PredictController;
 import dev.paddock.inference.InferenceService;
+import dev.paddock.inference.Pipelines;
 import dev.paddock.inference.Predictions;
 import dev.paddock.task.document.Document;
 import org.springframework.context.annotation.Bean;
@@ -19,8 +20,8 @@ final class PredictWiring {
     }
 
     @Bean
-    Predictions predictions(InferenceService inference, Document.Limits limits) {
-        return new Predictions(inference, limits);
+    Predictions predictions(InferenceService inference, Pipelines pipelines, Document.Limits limits) {
+        return new Predictions(inference, pipelines, limits);
     }
 
     /** The {@code paddock.predict.*} settings. */

@@ -6,6 +6,7 @@ import dev.paddock.program.Names;
 import dev.paddock.repository.PipelineRepository;
 import dev.paddock.repository.StoredPipeline;
 import dev.paddock.scheduler.Priority;
+import dev.paddock.task.config.TaskKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -44,6 +45,15 @@ public final class Pipelines {
             throw notFound(name);
         }
         return pipeline;
+    }
+
+    /** The task that a model has for its role in the first pipeline that uses it. */
+    public Optional<TaskKind> taskOf(String model) {
+        return byName.values().stream()
+                .flatMap(pipeline -> pipeline.models().entrySet().stream())
+                .filter(role -> role.getValue().equals(model))
+                .flatMap(role -> role.getKey().task().stream())
+                .findFirst();
     }
 
     /** Stores a pipeline, once each model's routed version is known to fit its role. Returns whether it is new. */

@@ -39,9 +39,11 @@ public final class Predictions {
     }
 
     private final InferenceService inference;
+    private final Pipelines pipelines;
     private final Document.Limits limits;
 
-    public Predictions(InferenceService inference, Document.Limits limits) {
+    public Predictions(InferenceService inference, Pipelines pipelines, Document.Limits limits) {
+        this.pipelines = pipelines;
         this.inference = inference;
         this.limits = limits;
     }
@@ -54,8 +56,8 @@ public final class Predictions {
             List<Map<String, Object>> results;
             try {
                 ModelTask tasks = target.version().requireReady().loaded().task();
-                task = tasks.require();
-                requireHeeded(options, task.kind(), tasks.summary().options());
+                task = tasks.require(pipelines.taskOf(model));
+                requireHeeded(options, task.kind(), ModelTask.optionsOf(task));
                 results = task instanceof TextTask text
                         ? text.predict(body.texts(session.memory()), new SessionRunner(session, target), options)
                         : answer(session, target, (PictureTask) task, body.files(session.memory()), options);

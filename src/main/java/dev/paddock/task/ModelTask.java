@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A loaded model's task, or the reason why it serves tensors only. It may be used for as long as the model is open. */
@@ -60,8 +61,11 @@ public final class ModelTask {
         return new ModelTask(model, settings);
     }
 
-    /** Throws {@code UNSUPPORTED_TASK}, with the reason, if there is none. */
-    public Task require() {
+    /** Its own task, or else that of its role. With neither, throws {@code UNSUPPORTED_TASK} with the reason. */
+    public Task require(Optional<TaskKind> role) {
+        if (task == null && role.isPresent()) {
+            return as(role.get());
+        }
         if (task == null) {
             PaddockException why = Objects.requireNonNull(whyNone);
             throw new PaddockException(ErrorCode.UNSUPPORTED_TASK, why.detail(), why.remedy());
@@ -88,12 +92,17 @@ public final class ModelTask {
             String why = Objects.requireNonNull(whyNone).getMessage();
             return new TaskSummary(Optional.empty(), List.of(), List.of(), Optional.ofNullable(why));
         }
+        return new TaskSummary(Optional.of(task.kind()), task.labels(), optionsOf(task), Optional.empty());
+    }
+
+    /** What a request may give in its query. */
+    public static List<String> optionsOf(Task task) {
         List<String> options = new ArrayList<>(task instanceof PictureTask ? List.of("draw") : List.of());
         if (task instanceof Classifier) {
             options.add("saliency");
         }
         options.addAll(task.options());
-        return new TaskSummary(Optional.of(task.kind()), task.labels(), List.copyOf(options), Optional.empty());
+        return List.copyOf(options);
     }
 
     private Task recognise() {
@@ -101,6 +110,9 @@ public final class ModelTask {
         TaskKind kind = config.kind();
         if (kind != null) {
             return build(kind, config);
+        }
+        if (looksLikeRecognizer() && !config.dictionary().isEmpty()) {
+            return guessRecognizer(config);
         }
         if (config.companion("vocab.txt").isPresent()) {
             return TextModel.of(null, config, model.inputs(), model.outputs());
@@ -110,6 +122,24 @@ public final class ModelTask {
                 "No configuration file says how this model takes pictures or text.",
                 "Upload it with its inference.yml, infer_cfg.yml, deploy.yaml, model.yml or vocab.txt, or with a"
                         + " 'task' setting; or send tensors to /v2.");
+    }
+
+    private boolean looksLikeRecognizer() {
+        return Stream.concat(model.inputs().stream(), model.outputs().stream())
+                .map(spec -> spec.shape().size())
+                .toList()
+                .equals(List.of(4, 3));
+    }
+
+    /** Only a guess, so a dictionary that does not fit is a reason to serve tensors alone, and not to refuse. */
+    private Task guessRecognizer(ModelConfig config) {
+        try {
+            return build(TaskKind.TEXT_RECOGNITION, config);
+        } catch (PaddockException misfit) {
+            throw misfit.code() == ErrorCode.BAD_MODEL_FILES
+                    ? new PaddockException(ErrorCode.UNSUPPORTED_TASK, misfit.detail(), misfit.remedy(), misfit)
+                    : misfit;
+        }
     }
 
     private Task build(TaskKind wanted) {

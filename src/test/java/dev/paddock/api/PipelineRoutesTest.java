@@ -234,6 +234,37 @@ class PipelineRoutesTest {
         assertThat(read.get("rec_text").stringValue()).isEqualTo("ab中");
     }
 
+    @Test
+    void aModelWithNoConfigurationAnswersAloneByItsDictionaryOrItsRole() {
+        byte[] line = Encoder.png(OcrModels.page().crop(19, 33, 89, 21));
+        OcrModels.uploadBare(server, "keyed", "recognizer", Part.file("keys.txt", "a\nb\n"))
+                .expect(201);
+        server.post("/api/models/keyed/predict", line).expectProblem(400, "UNSUPPORTED_TASK", "2 entries", "6 classes");
+        OcrModels.uploadBare(server, "keyed", "recognizer", Part.file("keys.txt", "a\nb\n中\n𠀀"))
+                .expect(201);
+        assertThat(server.post("/api/models/keyed/predict", line).expect(200).text())
+                .contains("ab中");
+
+        OcrModels.uploadBare(server, "cast", "detector").expect(201);
+        server.post("/api/models/cast/predict", PAGE).expectProblem(400, "UNSUPPORTED_TASK", "No configuration");
+        define(server, "cast", LINES.replace(": \"detector\"", ": \"cast\"")).expect(201);
+        assertThat(server.post("/api/models/cast/predict?thresh=0.4", PAGE)
+                        .expect(200)
+                        .json()
+                        .get("task")
+                        .stringValue())
+                .isEqualTo("text-detection");
+    }
+
+    @Test
+    void marginsChangeWhatTheRecognizerSeesAndNoBox() {
+        JsonNode tight = predict("", PAGE).expect(200).json().at("/results/0");
+        JsonNode roomy = predict("?line_margins=on", PAGE).expect(200).json().at("/results/0");
+        assertThat(roomy.get("rec_polys")).isEqualTo(tight.get("rec_polys"));
+        assertThat(roomy.get("rec_scores")).isNotEqualTo(tight.get("rec_scores"));
+        assertThat(roomy.at("/rec_texts/0")).isEqualTo(tight.at("/rec_texts/0"));
+    }
+
     private static Reply predict(String query, byte[] file) {
         return server.post("/api/pipelines/lines/predict" + query, file);
     }

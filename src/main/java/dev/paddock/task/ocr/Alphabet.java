@@ -2,6 +2,7 @@ package dev.paddock.task.ocr;
 
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.task.Ranking;
 import dev.paddock.tensor.Tensor;
 import java.text.Bidi;
 import java.util.ArrayList;
@@ -27,7 +28,20 @@ final class Alphabet {
     record Letter(String text, int step) {}
 
     /** @param steps how many of the model's steps the line itself fills, without its padding */
-    record Reading(String text, float score, List<Letter> letters, double steps) {}
+    record Reading(String text, float score, List<Letter> letters, double steps) {
+        /** Without the spaces that margins were read as. */
+        Reading trimmed() {
+            int from = 0;
+            int to = letters.size();
+            while (from < to && letters.get(from).text().isBlank()) {
+                from++;
+            }
+            while (from < to && letters.get(to - 1).text().isBlank()) {
+                to--;
+            }
+            return new Reading(text.strip(), score, letters.subList(from, to), steps);
+        }
+    }
 
     /** @param classes -1 if only a run can tell */
     Alphabet(List<String> entries, long classes) {
@@ -47,6 +61,10 @@ final class Alphabet {
         if (classes >= 0) {
             requireClasses(classes);
         }
+    }
+
+    int size() {
+        return entries.size();
     }
 
     private void requireClasses(long classes) {
@@ -70,6 +88,9 @@ final class Alphabet {
         int previous = 0;
         for (int step = 0; step < steps; step++) {
             int best = likeliest(values, step * classes, classes);
+            if (!Float.isFinite(values[step * classes + best])) {
+                throw Ranking.notFinite();
+            }
             if (best != 0 && best != previous) {
                 letters.add(new Letter(best > entries.size() ? " " : entries.get(best - 1), step));
                 total += values[step * classes + best];

@@ -2,8 +2,12 @@ package dev.paddock.task.ocr;
 
 import dev.paddock.task.ocr.Alphabet.Reading;
 
-/** A line, read one way up. The wrong way up, a recognizer gives unsure letters, or only a few. */
-record Attempt(Crop crop, boolean upsideDown, Reading reading) {
+/**
+ * A line, read one way up. The wrong way up, a recognizer gives unsure letters, or only a few.
+ *
+ * @param margin what the recognizer saw beyond each end, as a share of the line's length
+ */
+record Attempt(Crop crop, boolean upsideDown, double margin, Reading reading) {
     private static final double SURE = 0.9;
     private static final double CREDIBLE = 0.8;
     /** No script's letters are this many times as wide as its lines are high. */

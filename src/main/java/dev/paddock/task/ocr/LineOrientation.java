@@ -39,7 +39,7 @@ public final class LineOrientation implements PictureTask {
         }
         height = input.height() > 0 ? input.height() : shape[1];
         width = input.width() > 0 ? input.width() : shape[2];
-        normalizer = input.centred(PictureInput.takesBgr(config));
+        normalizer = Normalizer.centred(input.planes(), PictureInput.takesBgr(config));
     }
 
     @Override
@@ -67,7 +67,7 @@ public final class LineOrientation implements PictureTask {
 
     /** For upright, and for upside down. */
     static float[] scores(List<Tensor> outputs) {
-        return PictureInput.output(ROLE, outputs, 1, 2).floats();
+        return PictureInput.finite(PictureInput.output(ROLE, outputs, 1, 2).floats(), 2);
     }
 
     private record Angle(int id, float score) implements Answer {

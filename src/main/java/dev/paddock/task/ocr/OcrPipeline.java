@@ -8,8 +8,8 @@ import dev.paddock.task.picture.Picture;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +23,9 @@ public final class OcrPipeline {
     private static final int WIDTH_STEP = 32;
     /** The crops that wait for their orientation at once. */
     private static final long MOST_WAITING_BYTES = 8 << 20;
+
+    /** A crop, and two of it with margins, the second turned over. */
+    private static final int MOST_COPIES = 8;
 
     private final Stage detector;
     private final TextDetection detection;
@@ -74,34 +77,43 @@ public final class OcrPipeline {
                 .toList();
         detector.reserve(0);
         long largest = crops.stream().mapToLong(Crop::bytes).max().orElse(0);
-        allowance.reserve(copies + MOST_WAITING_BYTES + 2 * largest);
-        List<Line> lines = readLines(page, crops, withWords, allowance);
+        allowance.reserve(copies + MOST_WAITING_BYTES + MOST_COPIES * largest);
+        Sheet sheet = new Sheet(page, parameters.addsMargins(recognition.needsMargins()));
+        List<Line> lines = readLines(sheet, crops, withWords, allowance);
         allowance.reserve(copies);
         return new OcrPage(page, angle, lines, parameters.scoreThreshold(), withWords);
     }
 
-    private List<Line> readLines(Picture page, List<Crop> crops, boolean withWords, Allowance allowance) {
-        Map<Crop, CompletableFuture<Attempt>> attempts = attempt(page, crops, allowance);
+    private List<Line> readLines(Sheet sheet, List<Crop> crops, boolean withWords, Allowance allowance) {
+        Map<Crop, CompletableFuture<Attempt>> attempts = attempt(sheet, crops, allowance);
         if (lineOrienter.filter(Orienter::isUnreliable).isPresent()) {
-            for (Crop crop : crops) {
-                Attempt first = recognizer.await(Objects.requireNonNull(attempts.get(crop)));
-                if (first.isDoubtful()) {
-                    allowance.checkDeadline();
-                    attempts.put(
-                            crop,
-                            recognise(crop, crop.cutFrom(page), !first.upsideDown())
-                                    .thenApply(first::unlessBeatenBy));
-                }
-            }
+            retryDoubtful(attempts, sheet, true, allowance);
+        }
+        if (sheet.withMargins) {
+            // Margins shrink the letters, and narrow ones can then get too few of the recognizer's steps.
+            retryDoubtful(attempts, new Sheet(sheet.page, false), false, allowance);
         }
         return crops.stream()
                 .map(crop -> lineOf(recognizer.await(Objects.requireNonNull(attempts.get(crop))), withWords))
                 .toList();
     }
 
+    private void retryDoubtful(
+            Map<Crop, CompletableFuture<Attempt>> attempts, Sheet sheet, boolean turned, Allowance allowance) {
+        attempts.replaceAll((crop, attempt) -> {
+            Attempt first = recognizer.await(attempt);
+            if (!first.isDoubtful() || (!turned && first.margin() == 0)) {
+                return attempt;
+            }
+            allowance.checkDeadline();
+            return recognise(sheet, crop, crop.cutFrom(sheet.page), first.upsideDown() != turned)
+                    .thenApply(first::unlessBeatenBy);
+        });
+    }
+
     /** The longest lines go first, so that the last runs of a page are short and no core idles for long. */
-    private Map<Crop, CompletableFuture<Attempt>> attempt(Picture page, List<Crop> crops, Allowance allowance) {
-        Map<Crop, CompletableFuture<Attempt>> attempts = new HashMap<>();
+    private Map<Crop, CompletableFuture<Attempt>> attempt(Sheet sheet, List<Crop> crops, Allowance allowance) {
+        Map<Crop, CompletableFuture<Attempt>> attempts = new LinkedHashMap<>();
         Deque<Cut> waiting = new ArrayDeque<>();
         long waitingBytes = 0;
         Iterator<Crop> uncut = crops.stream()
@@ -111,14 +123,15 @@ public final class OcrPipeline {
             allowance.checkDeadline();
             Cut oldest = waiting.peek();
             if (oldest == null || (uncut.hasNext() && !oldest.degrees.isDone() && waitingBytes < MOST_WAITING_BYTES)) {
-                Cut cut = cut(page, uncut.next());
+                Cut cut = cut(sheet.page, uncut.next());
                 waiting.add(cut);
                 waitingBytes += cut.crop.bytes();
             } else {
                 waiting.remove();
                 waitingBytes -= oldest.crop.bytes();
                 attempts.put(
-                        oldest.crop, recognise(oldest.crop, oldest.picture, recognizer.await(oldest.degrees) != 0));
+                        oldest.crop,
+                        recognise(sheet, oldest.crop, oldest.picture, recognizer.await(oldest.degrees) != 0));
             }
         }
         return attempts;
@@ -133,12 +146,16 @@ public final class OcrPipeline {
     }
 
     /** The worker that ran a line decodes it, so that its megabytes of probabilities never wait for this thread. */
-    private CompletableFuture<Attempt> recognise(Crop crop, Picture picture, boolean upsideDown) {
+    private CompletableFuture<Attempt> recognise(Sheet sheet, Crop crop, Picture tight, boolean upsideDown) {
+        int margin = sheet.withMargins ? Margins.of(tight) : 0;
+        Picture picture = margin == 0 ? tight : crop.cutFrom(sheet.page, margin, Margins.paper(tight));
+        double share = (double) margin / tight.width();
         TextRecognition.Line line = recognition.prepare(upsideDown ? picture.turned(2) : picture, WIDTH_STEP);
         double filled = line.filled();
         return recognizer
                 .submit(line.inputs())
-                .thenApply(outputs -> new Attempt(crop, upsideDown, recognition.read(outputs, filled)));
+                .thenApply(outputs -> recognition.read(outputs, filled))
+                .thenApply(reading -> new Attempt(crop, upsideDown, share, margin == 0 ? reading : reading.trimmed()));
     }
 
     private Line lineOf(Attempt attempt, boolean withWords) {
@@ -149,6 +166,8 @@ public final class OcrPipeline {
                 attempt.reading().score(),
                 withWords ? Words.of(attempt, recognition.alphabet()) : List.of());
     }
+
+    private record Sheet(Picture page, boolean withMargins) {}
 
     private record Cut(Crop crop, Picture picture, CompletableFuture<Integer> degrees) {}
 }

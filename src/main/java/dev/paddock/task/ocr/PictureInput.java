@@ -4,14 +4,13 @@ import dev.paddock.engine.TensorSpec;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.program.Names;
+import dev.paddock.task.Ranking;
 import dev.paddock.task.config.ModelConfig;
 import dev.paddock.task.config.Section;
-import dev.paddock.task.picture.Normalizer;
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -60,10 +59,14 @@ record PictureInput(String name, int planes, int height, int width) {
         return Tensor.of(values, output.shape());
     }
 
-    /** With levels from -1 to 1. */
-    Normalizer centred(boolean bgr) {
-        double[] halves = DoubleStream.generate(() -> 0.5).limit(planes).toArray();
-        return new Normalizer(1 / 255.0, halves, halves, bgr);
+    /** The first {@code count} values. NaN fails every comparison, so it would read as a page with no text. */
+    static float[] finite(float[] values, int count) {
+        for (int index = 0; index < count; index++) {
+            if (!Float.isFinite(values[index])) {
+                throw Ranking.notFinite();
+            }
+        }
+        return count == values.length ? values : Arrays.copyOf(values, count);
     }
 
     /** PaddleOCR's models take blue first, unless their configuration says otherwise. */

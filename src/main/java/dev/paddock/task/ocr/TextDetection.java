@@ -35,6 +35,7 @@ public final class TextDetection implements PictureTask {
     private final Normalizer normalizer;
     private final DetectionParameters defaults;
     private final Section resizing;
+    private final int maps;
     private final int mostCandidates;
     private final boolean dilates;
     private final boolean scoresContour;
@@ -43,7 +44,9 @@ public final class TextDetection implements PictureTask {
         config.allowOnly(
                 "DecodeImage", "DetLabelEncode", "DetResizeForTest", "NormalizeImage", "ToCHWImage", "KeepKeys");
         input = PictureInput.of(ROLE, inputs);
-        PictureInput.requireOutput(ROLE, outputs, 1, 1, -1, -1);
+        // PaddleOCR 1 exported the maps of thresholds and of binary values after that of probabilities.
+        maps = !outputs.isEmpty() && outputs.get(0).shape().indexOf(3L) == 1 ? 3 : 1;
+        PictureInput.requireOutput(ROLE, outputs, 1, maps, -1, -1);
         normalizer = normalizer(config, input);
         resizing = config.step("DetResizeForTest").orElse(Section.empty("DetResizeForTest"));
         int[] shape = resizing.integers("image_shape", 1, 1);
@@ -137,8 +140,8 @@ public final class TextDetection implements PictureTask {
 
     private ProbabilityMap map(Picture picture, Runner model) {
         Tensor map =
-                PictureInput.output(ROLE, model.run(Map.of(input.name(), normalizer.tensor(picture))), 1, 1, -1, -1);
-        return new ProbabilityMap(map.floats(), map.dim(3), map.dim(2));
+                PictureInput.output(ROLE, model.run(Map.of(input.name(), normalizer.tensor(picture))), 1, maps, -1, -1);
+        return new ProbabilityMap(PictureInput.finite(map.floats(), map.size() / maps), map.dim(3), map.dim(2));
     }
 
     private Size sizeFor(Picture picture, DetectionParameters parameters) {

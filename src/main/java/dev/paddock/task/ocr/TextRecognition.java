@@ -25,6 +25,7 @@ import java.util.Map;
 public final class TextRecognition implements PictureTask {
     private static final String ROLE = "a text recognizer";
     private static final int WIDEST = 3200;
+    private static final int OLD_CHINESE_ENTRIES = 6623;
     /** Beyond this, a model of one fixed width returns nonsense. */
     private static final int MOST_SQUEEZE = 3;
 
@@ -48,7 +49,7 @@ public final class TextRecognition implements PictureTask {
         }
         height = input.height() > 0 ? input.height() : shape[1];
         narrowest = shape[2];
-        normalizer = input.centred(PictureInput.takesBgr(config));
+        normalizer = Normalizer.centred(input.planes(), PictureInput.takesBgr(config));
         List<Long> declared = outputs.get(0).shape();
         alphabet = new Alphabet(config.dictionary(), declared.size() == 3 ? declared.get(2) : -1);
     }
@@ -85,6 +86,11 @@ public final class TextRecognition implements PictureTask {
 
     Reading read(List<Tensor> outputs, double filled) {
         return alphabet.read(PictureInput.output(ROLE, outputs, 1, -1, -1), filled);
+    }
+
+    /** True of the Chinese PP-OCRv3 and v4. See {@link Margins}. */
+    boolean needsMargins() {
+        return alphabet.size() == OLD_CHINESE_ENTRIES && height == 48;
     }
 
     Alphabet alphabet() {

@@ -29,7 +29,7 @@ final class Unwarping {
         Tensor given = UNIT.tensor(Resize.to(page, width, height, Interpolation.LINEAR));
         Tensor planes = PictureInput.output(ROLE, model.run(Map.of(input.name(), given)), 1, 3, -1, -1);
         Picture flat = Picture.black(planes.dim(3), planes.dim(2));
-        float[] levels = planes.floats();
+        float[] levels = PictureInput.finite(planes.floats(), planes.size());
         byte[] rgb = flat.rgb();
         int pixels = flat.width() * flat.height();
         for (int plane = 0; plane < 3; plane++) {

@@ -22,17 +22,19 @@ final class Words {
 
     private final Crop crop;
     private final boolean upsideDown;
+    private final double margin;
     private final Reading reading;
 
-    private Words(Crop crop, boolean upsideDown, Reading reading) {
-        this.crop = crop;
-        this.upsideDown = upsideDown;
-        this.reading = reading;
+    private Words(Attempt attempt) {
+        this.crop = attempt.crop();
+        this.upsideDown = attempt.upsideDown();
+        this.margin = attempt.margin();
+        this.reading = attempt.reading();
     }
 
     static List<Word> of(Attempt attempt, Alphabet alphabet) {
         Reading reading = attempt.reading();
-        Words line = new Words(attempt.crop(), attempt.upsideDown(), reading);
+        Words line = new Words(attempt);
         List<List<Letter>> runs = runs(reading.letters());
         double pitch = runs.stream()
                 .filter(run -> run.size() > 1 && isChinese(run.get(0)))
@@ -95,7 +97,7 @@ final class Words {
     }
 
     private Point between(Point start, Point end, double step) {
-        double read = Math.max(0, Math.min(step / reading.steps(), 1));
+        double read = Math.max(0, Math.min(step / reading.steps() * (1 + 2 * margin) - margin, 1));
         double share = upsideDown ? 1 - read : read;
         return new Point(
                 (int) (start.x() + (end.x() - start.x()) * share), (int) (start.y() + (end.y() - start.y()) * share));

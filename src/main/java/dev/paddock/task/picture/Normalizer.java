@@ -2,6 +2,7 @@ package dev.paddock.task.picture;
 
 import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** Turns pixels into a model's planes of floats: {@code (level * scale - mean) / std}, through a table. */
@@ -24,8 +25,9 @@ public final class Normalizer {
     }
 
     /** Levels from -1 to 1, as text recognisers take them. */
-    public static Normalizer centred(boolean bgr) {
-        double[] halves = {0.5, 0.5, 0.5};
+    public static Normalizer centred(int planes, boolean bgr) {
+        double[] halves = new double[planes];
+        Arrays.fill(halves, 0.5);
         return new Normalizer(1 / 255.0, halves, halves, bgr);
     }
 

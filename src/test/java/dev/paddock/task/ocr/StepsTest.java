@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -85,7 +86,7 @@ class StepsTest {
                 .prepare(expected, 1)
                 .inputs()
                 .get("x");
-        Tensor recorded = Normalizer.centred(true).tensor(picture("line-" + index));
+        Tensor recorded = Normalizer.centred(3, true).tensor(picture("line-" + index));
         assertThat(line.shape()).isEqualTo(recorded.shape());
         assertThat(line.floats()).containsExactly(recorded.floats(), within(1.01f / 127.5f));
     }
@@ -94,8 +95,8 @@ class StepsTest {
     void aPageTooLargeForOneRunIsMappedInBandsThatLeaveNoSeam() {
         Picture page = Picture.black(32, 2048 + 32);
         new Random(1).nextBytes(page.rgb());
-        Function<Picture, float[]> reds = picture ->
-                Arrays.copyOf(Normalizer.centred(false).tensor(picture).floats(), picture.width() * picture.height());
+        Function<Picture, float[]> reds = picture -> Arrays.copyOf(
+                Normalizer.centred(3, false).tensor(picture).floats(), picture.width() * picture.height());
         List<Integer> refused = new ArrayList<>();
         Function<Integer, Function<Picture, ProbabilityMap>> upTo = rows -> band -> {
             if (band.height() > rows) {
@@ -112,6 +113,75 @@ class StepsTest {
         assertThat(bands.map(page, upTo.apply(1000)).values()).isEqualTo(reds.apply(page));
         assertThat(refused).isEmpty();
         assertThatThrownBy(() -> bands.map(page, upTo.apply(100))).hasMessageContaining("Too tall");
+    }
+
+    @Test
+    void inkIsGivenMarginsUntilItTakesHalfOfTheHeight() {
+        assertThat(Margins.of(striped(40, 20, 2, 18))).isEqualTo(6);
+        assertThat(Margins.of(striped(40, 20, 6, 14))).isZero();
+        assertThat(Margins.of(striped(40, 20, 0, 20))).as("two fifths at most").isEqualTo(8);
+        assertThat(Margins.of(Picture.black(1, 1))).isZero();
+    }
+
+    @Test
+    void aMarginIsThePageWhereThereIsOneAndPaperBeyondIt() {
+        Picture page = striped(60, 30, 0, 12);
+        Crop line = Crop.of(new Quad(new Point(10, 0), new Point(50, 0), new Point(50, 14), new Point(10, 14)))
+                .orElseThrow();
+        Picture roomy = line.cutFrom(page, 5, new byte[] {9, 9, 9});
+        assertThat(roomy.crop(0, 5, 50, 19).rgb())
+                .isEqualTo(page.crop(5, 0, 50, 19).rgb());
+        assertThat(roomy.crop(0, 0, 50, 5).rgb()).containsOnly(9);
+        assertThat(Margins.paper(striped(40, 20, 2, 18))).containsOnly(255);
+    }
+
+    @Test
+    void marginsDoNotStopALineFromRunningDownwards() {
+        Crop line = Crop.of(new Quad(new Point(9, 9), new Point(19, 9), new Point(19, 24), new Point(9, 24)))
+                .orElseThrow();
+        Picture roomy = line.cutFrom(Picture.black(40, 40), 4, new byte[3]);
+        assertThat(List.of(roomy.width(), roomy.height())).containsExactly(23, 18);
+    }
+
+    @Test
+    void marginsAreNotReadAsSpaces() {
+        Alphabet.Reading reading =
+                new Alphabet(List.of("a"), 3).read(steps(3, 2, 1, 2, 1, 2), 1).trimmed();
+        assertThat(reading.text()).isEqualTo("a a");
+        assertThat(reading.letters()).extracting(Alphabet.Letter::step).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void aWordsBoxLeavesOutTheMargins() {
+        // The recognizer saw 300 pixels in 30 steps, from 50 before the line.
+        Alphabet.Reading reading = new Alphabet.Reading("a", 1, List.of(new Alphabet.Letter("a", 10)), 30);
+        Attempt attempt = new Attempt(attempt(0, 0).crop(), false, 0.25, reading);
+        List<Integer> box =
+                Words.of(attempt, new Alphabet(List.of("a"), 3)).get(0).box();
+        assertThat(box.get(0)).isCloseTo(50, within(1));
+        assertThat(box.get(2)).isCloseTo(60, within(1));
+    }
+
+    @Test
+    void aDetectorWithThreeMapsIsReadByItsFirst() {
+        Tensor maps = Tensor.zeros(DType.FLOAT32, 1, 3, 64, 64);
+        Arrays.fill(maps.floats(), 20 * 64, 30 * 64, 1);
+        Arrays.fill(maps.floats(), 64 * 64, maps.size(), 1);
+        Object scores = new TextDetection(NO_FILE, PICTURES, spec(-1, 3, -1, -1))
+                .predict(Picture.black(64, 64), inputs -> List.of(maps), Options.NONE)
+                .fields()
+                .get("dt_scores");
+        assertThat(scores).isEqualTo(List.of(1f));
+    }
+
+    @Test
+    void nanIsAnErrorAndNotAnEmptyPage() {
+        TextDetection detection = new TextDetection(NO_FILE, PICTURES, spec(-1, 1, -1, -1));
+        List<ThrowingCallable> readings = List.of(
+                () -> detection.predict(Picture.black(64, 64), inputs -> List.of(nan(1, 1, 64, 64)), Options.NONE),
+                () -> new Alphabet(List.of("a"), 3).read(nan(1, 4, 3), 1),
+                () -> LineOrientation.scores(List.of(nan(1, 2))));
+        assertThat(readings).allSatisfy(reading -> assertThatThrownBy(reading).hasMessageContaining("NaN"));
     }
 
     @Test
@@ -186,7 +256,23 @@ class StepsTest {
     private static Attempt attempt(int letters, float score) {
         Quad outline = new Quad(new Point(0, 0), new Point(200, 0), new Point(200, 20), new Point(0, 20));
         List<Alphabet.Letter> read = Collections.nCopies(letters, new Alphabet.Letter("a", 0));
-        return new Attempt(Crop.of(outline).orElseThrow(), false, new Alphabet.Reading("", score, read, 1));
+        return new Attempt(Crop.of(outline).orElseThrow(), false, 0, new Alphabet.Reading("", score, read, 1));
+    }
+
+    /** White, with a black pixel in every fourth column of some rows. */
+    private static Picture striped(int width, int height, int fromRow, int toRow) {
+        Picture picture = Picture.black(width, height);
+        Arrays.fill(picture.rgb(), (byte) 255);
+        for (int pixel = fromRow * width; pixel < toRow * width; pixel += 4) {
+            Arrays.fill(picture.rgb(), pixel * 3, pixel * 3 + 3, (byte) 0);
+        }
+        return picture;
+    }
+
+    private static Tensor nan(int... shape) {
+        Tensor tensor = Tensor.zeros(DType.FLOAT32, shape);
+        Arrays.fill(tensor.floats(), Float.NaN);
+        return tensor;
     }
 
     private static Size sizeSeen(TextDetection detection, Picture picture, Options options) {
