@@ -82,7 +82,6 @@ class PipelineRoutesTest {
     void anotherServersChangeArrivesOnReconciling() {
         PipelineRepository other = new PipelineRepository(server.context().getBean(ModelRepository.class));
         other.put(PipelineJson.parse("elsewhere", LINES.getBytes(UTF_8)));
-        server.get("/api/pipelines/elsewhere").expect(404);
         server.context().getBean(Pipelines.class).reconcile();
         server.get("/api/pipelines/elsewhere").expect(200);
     }

@@ -17,11 +17,13 @@ import dev.paddock.tensor.Tensor;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Tells whether a line is upside down, with PaddleOCR 2's angle classifier. */
 public final class LineOrientation implements PictureTask {
     private static final String ROLE = "a line orientation classifier";
     private static final List<String> LABELS = List.of("0_degree", "180_degree");
+    private static final int MOST_WINDOWS = 3;
 
     private final PictureInput input;
     private final Normalizer normalizer;
@@ -63,6 +65,17 @@ public final class LineOrientation implements PictureTask {
         int filled = (int) Math.min(width, Math.ceil(height * ((double) line.width() / line.height())));
         Picture resized = Resize.to(line, filled, height, Interpolation.LINEAR);
         return Map.of(input.name(), normalizer.tensor(resized, width, height));
+    }
+
+    /** Parts of a line, spread along it, that fit the input: squeezed into it, a long line is judged by chance. */
+    List<Picture> windows(Picture line) {
+        int length = Math.max(1, line.height() * width / height);
+        int count = Math.min(MOST_WINDOWS, (line.width() + length - 1) / length);
+        return count == 1
+                ? List.of(line)
+                : IntStream.range(0, count)
+                        .mapToObj(at -> line.crop((line.width() - length) * at / (count - 1), 0, length, line.height()))
+                        .toList();
     }
 
     /** For upright, and for upside down. */

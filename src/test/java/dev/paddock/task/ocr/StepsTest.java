@@ -152,6 +152,21 @@ class StepsTest {
     }
 
     @Test
+    void theAngleClassifierSeesALongLineUndistorted() {
+        LineOrientation classifier = new LineOrientation(NO_FILE, PICTURES, spec(-1, 2));
+        Picture line = Picture.black(1000, 20);
+        new Random(1).nextBytes(line.rgb());
+        assertThat(classifier.windows(line))
+                .extracting(Picture::rgb)
+                .containsExactly(
+                        line.crop(0, 0, 80, 20).rgb(),
+                        line.crop(460, 0, 80, 20).rgb(),
+                        line.crop(920, 0, 80, 20).rgb());
+        Picture word = line.crop(0, 0, 70, 20);
+        assertThat(classifier.windows(word)).containsExactly(word);
+    }
+
+    @Test
     void aWordsBoxLeavesOutTheMargins() {
         // The recognizer saw 300 pixels in 30 steps, from 50 before the line.
         Alphabet.Reading reading = new Alphabet.Reading("a", 1, List.of(new Alphabet.Letter("a", 10)), 30);
