@@ -19,6 +19,11 @@ float fabsf(float), rintf(float), roundf(float), floorf(float), ceilf(float), tr
 
 static inline float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
 static inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+static inline float __fmul_rn(float a, float b) {
+    float product = a * b;
+    __asm__("" : "+x"(product));
+    return product;
+}
 static inline unsigned long long atomicCAS(unsigned long long* at, unsigned long long old, unsigned long long next) {
     return __sync_val_compare_and_swap(at, old, next);
 }

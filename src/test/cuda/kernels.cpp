@@ -126,9 +126,11 @@ API nvrtcCompileProgram(Program* program, int count, const char** options) {
     program->cubin = stem + ".so";
     if (access(program->cubin.c_str(), F_OK) == 0) return 0;
     std::ofstream(stem + ".cu") << program->source;
+    // NVRTC fuses products with sums wherever it can.
+    std::string fusing = __builtin_cpu_supports("fma") ? "-mfma -ffp-contract=fast -fexpensive-optimizations " : "";
     std::string command = "cd '" FOLDER "/kernels' && name=$(basename '" + stem + "') && echo ENTRY | "
         "g++ -std=c++17 -O1 -pipe -fPIC -shared -nostdlib -fno-exceptions -fno-strict-aliasing -fsanitize=kernel-address,alignment "
-        "--param asan-instrumentation-with-call-threshold=0 --param asan-stack=0 --param asan-globals=0 "
+        "--param asan-instrumentation-with-call-threshold=0 --param asan-stack=0 --param asan-globals=0 " + fusing +
         "-include ../device.h -include $name.cu -x c++ - -x none ../libcuda.so.1 -lgcc -o $name.$$ 2>$name.log && mv $name.$$ $name.so";
     if (system(command.c_str()) == 0) return 0;
     program->log = contents(stem + ".log");

@@ -8,9 +8,9 @@ namespace {
 
 constexpr int FLOAT = 0, HALF = 2;  // In both libraries.
 constexpr int BLAS_INVALID = 7, BLAS_FAILED = 13, BAD_PARAM = 2000, NOT_SUPPORTED = 3000, DNN_FAILED = 5000;
-constexpr int NHWC = 1, IMPLICIT_GEMM = 0, PRECOMP_GEMM = 1, RELU = 1, IDENTITY = 5, FMA_MATH = 3;
+constexpr int NHWC = 1, IMPLICIT_GEMM = 0, PRECOMP_GEMM = 1, RELU = 1, IDENTITY = 5, FMA_MATH = 3, SUMS_IN_FULL = 16;
 
-struct Handle { Device* device; Stream* stream = nullptr; void* workspace = nullptr; };
+struct Handle { Device* device; Stream* stream = nullptr; void* workspace = nullptr; int math = 0; };
 // A tensor, or a filter with its output channels as n.
 struct Shape {
     int type = -1, n, c, h, w;
@@ -117,7 +117,8 @@ int describe(Shape* shape, int format, int type, int n, int c, int h, int w) {
 extern "C" const char* cublasGetStatusName(int) { return "CUBLAS_STATUS_ERROR"; }
 API cublasCreate_v2(Handle** handle) { OUTSIDE_CAPTURE; return *handle = track(new Handle{current}), 0; }
 API cublasDestroy_v2(Handle* handle) { CALL; TRY(needNoCapture(__func__)); return destroy(handle); }
-API cublasSetStream_v2(Handle* handle, Stream* stream) { CALL; return *handle = {handle->device, stream}, 0; }
+API cublasSetStream_v2(Handle* handle, Stream* stream) { CALL; return handle->stream = stream, handle->workspace = nullptr, 0; }
+API cublasSetMathMode(Handle* handle, int math) { CALL; return handle->math = math, 0; }
 
 API cublasSetWorkspace_v2(Handle* handle, void* workspace, size_t bytes) {
     CALL;
@@ -134,6 +135,7 @@ API cublasGemmStridedBatchedEx(Handle* handle, int transposeA, int transposeB, i
     REQUIRE(m > 0 && n > 0 && k > 0 && batches > 0 && batches <= 65535 && *alpha == 1 && *beta == 0 && algorithm == -1, BLAS_INVALID);
     REQUIRE(leadA >= (transposeA ? k : m) && leadB >= (transposeB ? n : k) && leadC == m, BLAS_INVALID);
     REQUIRE(typeA == type && typeB == type && (compute == 68 || (compute == 77 && type == FLOAT)), BLAS_INVALID);
+    REQUIRE(type == FLOAT || handle->math == SUMS_IN_FULL, BLAS_INVALID);  // Or cuBLAS may add partial sums as halves.
     REQUIRE(batches == 1 || strideC >= (long long) m * n, BLAS_INVALID);
     return enqueue(__func__, handle->stream, [=] {
         for (size_t batch = 0, width = widthOf(type); batch < (size_t) batches && reaches(handle->workspace, 1); batch++) {

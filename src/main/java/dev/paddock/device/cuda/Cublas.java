@@ -11,6 +11,7 @@ interface Cublas extends Library {
     int CUBLAS_GEMM_DEFAULT = -1;
     int CUBLAS_COMPUTE_32F = 68;
     int CUBLAS_COMPUTE_32F_FAST_TF32 = 77;
+    int CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16;
     int CUDA_R_32F = 0;
     int CUDA_R_16F = 2;
 
@@ -21,6 +22,8 @@ interface Cublas extends Library {
     int cublasDestroy_v2(long handle);
 
     int cublasSetStream_v2(long handle, long stream);
+
+    int cublasSetMathMode(long handle, int mode);
 
     int cublasSetWorkspace_v2(long handle, long workspace, long bytes);
 

@@ -107,7 +107,7 @@ public final class Gpu {
         return kernels.computeIfAbsent(source, key -> driver.load(cubin));
     }
 
-    /** Lends a lane to the calling thread, and turns whatever CUDA reports into a coded error or a lost device. */
+    /** Lends a lane to the calling thread, and turns whatever CUDA reports into a coded error or a lost device. The work is begun again if the driver or a library lacked memory that the lanes kept. */
     <T> T withLane(Deadline deadline, Function<Lane, T> work) {
         awaitTurn(deadline);
         Lane lane = null;
@@ -119,8 +119,18 @@ public final class Gpu {
                 lane = idle.poll();
             }
             driver.enter();
-            lane = lane != null ? lane : new Lane(this, driver, libraries);
-            return work.apply(lane);
+            for (boolean again = false; ; again = true) {
+                try {
+                    lane = lane != null ? lane : new Lane(this, driver, libraries);
+                    return work.apply(lane);
+                } catch (CudaException failure) {
+                    // A library that lacks memory does not always say so.
+                    boolean freed = emptyCaches(lane);
+                    if (again || !freed || !failure.wantsCachedMemory()) {
+                        throw failure;
+                    }
+                }
+            }
         } catch (CudaException failure) {
             settle(lane);
             throw failure.isOutOfMemory() ? exhausted(hadCompany, "memory", failure) : internal(failure);
@@ -133,6 +143,18 @@ public final class Gpu {
         } finally {
             giveBack(lane);
         }
+    }
+
+    /** After a failed run. Returns whether that freed any memory. */
+    private boolean emptyCaches(@Nullable Lane own) {
+        settle(own);
+        long before = memory.used();
+        trimIdleLanes();
+        if (own != null) {
+            own.pool.releaseAll();
+            own.trim();
+        }
+        return memory.used() < before;
     }
 
     private void awaitTurn(Deadline deadline) {
@@ -217,13 +239,9 @@ public final class Gpu {
             address = memory.allocate(bytes);
         }
         if (address == 0) {
-            throw full(bytes);
+            throw CudaException.full(bytes);
         }
         return address;
-    }
-
-    static CudaException full(long bytes) {
-        return new CudaException("There is no room for " + bytes + " more bytes", true);
     }
 
     synchronized void trimIdleLanes() {

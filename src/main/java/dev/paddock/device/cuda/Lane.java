@@ -34,6 +34,9 @@ final class Lane {
                 Cublas.check(cublas, cublas.cublasCreate_v2(handle), "cublasCreate");
                 blas = handle[0];
                 cleanups.push(() -> cublas.cublasDestroy_v2(handle[0]));
+                // Otherwise it may add the partial sums of a float16 product in float16.
+                int math = Cublas.CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+                Cublas.check(cublas, cublas.cublasSetMathMode(blas, math), "cublasSetMathMode");
                 // In this order, as setting the stream resets the workspace. Without one, cuBLAS allocates in a
                 // capture.
                 Cublas.check(cublas, cublas.cublasSetStream_v2(blas, stream.handle()), "cublasSetStream");

@@ -59,7 +59,7 @@ final class Run {
             block = lane.pool.take(bytes);
         }
         if (block == null) {
-            throw Gpu.full(bytes);
+            throw CudaException.full(bytes);
         }
         return block;
     }

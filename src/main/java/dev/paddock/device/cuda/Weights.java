@@ -48,8 +48,10 @@ final class Weights {
         long bytes = (long) datum.size * storage.bytes;
         // A lane is borrowed for each constant, so that other models go on serving while files are read.
         return gpu.withLane(Deadline.NONE, lane -> {
-            datum.place(new BlockPool.Block(gpu.allocate(bytes, lane), bytes), storage);
-            addresses.add(datum.address());
+            if (datum.block == null) {
+                datum.place(new BlockPool.Block(gpu.allocate(bytes, lane), bytes), storage);
+                addresses.add(datum.address());
+            }
             Run run = new Run(gpu, lane, Precision.FP32, Deadline.NONE, null);
             if (storage == plain.storage()) {
                 run.transfers.upload(ordered, datum.address());

@@ -51,6 +51,8 @@ INLINE i64 smaller(i64 a, i64 b) { return a < b ? a : b; }
 // Integers wrap.
 template <class T> INLINE T plus(T a, T b) { return a + b; }
 template <class T> INLINE T times(T a, T b) { return a * b; }
+// NVRTC would fuse a plain product with the sum after it, so that x * x - x * x could be negative.
+INLINE float times(float a, float b) { return __fmul_rn(a, b); }
 INLINE i64 plus(i64 a, i64 b) { return (i64) ((u64) a + (u64) b); }
 INLINE i64 times(i64 a, i64 b) { return (i64) ((u64) a * (u64) b); }
 

@@ -146,6 +146,37 @@ class GpuRunsTest {
     }
 
     @Test
+    void theLanesGiveTheirMemoryToADriverThatLacksIt() {
+        Gpu gpu = open();
+        Executable executable = doubling(gpu);
+        assertDoubles(executable, 100_000);
+        long cached = gpu.usedMemoryBytes();
+        // A size that four does not divide needs another kernel.
+        StandIn.fail("cuModuleLoadData", StandIn.OUT_OF_MEMORY, 1);
+        assertDoubles(executable, 41);
+        assertThat(gpu.usedMemoryBytes()).isLessThan(cached);
+        StandIn.fail("cuLaunchKernel", StandIn.OUT_OF_MEMORY, StandIn.ALWAYS);
+        assertRefused(() -> assertDoubles(executable, 40), ErrorCode.TOO_LARGE);
+    }
+
+    @Test
+    void aProductIsRoundedBeforeTheSumThatFollowsIt() {
+        GpuTrial trial = new GpuTrial(1);
+        Value x = trial.input(101);
+        Value squares = trial.input(101);
+        Tensor values = trial.tensor(DType.FLOAT32, 101);
+        float[] rounded = values.floats().clone();
+        IntStream.range(0, rounded.length).forEach(i -> rounded[i] *= rounded[i]);
+        Executable executable = open().backend("fp32", GpuTrial.CPU)
+                .compile(trial.builder.finish(List.of(x.mul(x).sub(squares))));
+        assertThat(executable
+                        .run(List.of(values, Tensor.of(rounded, 101)), Deadline.NONE)
+                        .get(0)
+                        .floats())
+                .containsOnly(0);
+    }
+
+    @Test
     void theBudgetHoldsThoughTheDeviceHasRoom() {
         Gpu gpu = open("PADDOCK_CUDA_MEMORY", "0.001");
         Executable executable = doubling(gpu);
