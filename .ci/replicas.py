@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -110,8 +110,20 @@ def share_a_key(servers: list[Server], database: Database) -> None:
     secret = servers[0].call(201, "POST", "/api/keys", b'{"name": "first", "role": "admin"}')["secret"]
     assert statuses(secret) == {200}
     wait_for("the replicas to ask for a key", lambda: statuses("") == {401})
+
+    status, reply = fetch(servers[1].port, "/api/keys", b'{"name": "second", "role": "infer"}', secret)
+    second = json.loads(reply)
+    assert status == 201 and statuses(second["secret"]) == {200}
+    with closing(servers[2].connect()) as connection:
+        connection.request("DELETE", f"/api/keys/{second['id']}", headers={"Authorization": f"Bearer {secret}"})
+        assert connection.getresponse().status == 204
+    wait_for("the key to be refused", lambda: statuses(second["secret"]) == {401})
+    wait_for(
+        "its audit entry", lambda: f"/api/keys/{second['id']}" in fetch(servers[0].port, "/api/audit", key=secret)[1]
+    )
+
     database.kill()
-    assert (statuses(secret), statuses("")) == ({200}, {401})
+    assert (statuses(secret), statuses(second["secret"]), statuses("")) == ({200}, {401}, {401})
 
 
 def command(*arguments: str) -> None:
