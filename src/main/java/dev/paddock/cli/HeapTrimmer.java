@@ -4,6 +4,10 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import javax.management.JMException;
+import javax.management.JMRuntimeException;
+import javax.management.ObjectName;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the heap from creeping. While collections take over 1% of the time, G1 adds a region after every few of them,
@@ -31,7 +35,7 @@ final class HeapTrimmer implements AutoCloseable {
 
     /** It stays idle without the launcher's flags, since a collection on request would then stop every thread. */
     static HeapTrimmer start() {
-        HeapTrimmer trimmer = new HeapTrimmer(Runtime.getRuntime()::totalMemory, System::gc);
+        HeapTrimmer trimmer = new HeapTrimmer(Runtime.getRuntime()::totalMemory, HeapTrimmer::collect);
         if (isOn("UseG1GC") && isOn("ExplicitGCInvokesConcurrent")) {
             trimmer.thread.setDaemon(true);
             trimmer.thread.start();
@@ -64,6 +68,17 @@ final class HeapTrimmer implements AutoCloseable {
             }
         } catch (InterruptedException closed) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The C library, too, keeps what it is given back, which is mostly the JIT compiler's working memory. */
+    private static void collect() {
+        System.gc();
+        try {
+            ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
+            ManagementFactory.getPlatformMBeanServer().invoke(commands, "systemTrimNativeHeap", null, null);
+        } catch (JMException | JMRuntimeException unsupported) {
+            LoggerFactory.getLogger(HeapTrimmer.class).debug("Cannot trim the native heap: {}", unsupported.toString());
         }
     }
 
