@@ -125,6 +125,8 @@ logging:
     org.flywaydb: error
     # It warns of each connection that an outage breaks. Paddock logs the outage once.
     com.zaxxer.hikari: error
+    # After a refused start, it warns of every thread that is still stopping.
+    org.apache.catalina.loader: error
     # It gives a stack trace for every message that is over the limit.
     io.grpc.netty.NettyServerStream: error
     # They log each flaw of a client's PDF. The reply names any that loses text.

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.SpringApplication;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -41,7 +42,9 @@ final class ServeCommand implements Callable<Integer> {
         }
         ConfigurableApplicationContext server;
         try {
-            server = Server.application().run(settings.toArray(String[]::new));
+            SpringApplication application = Server.application();
+            application.addPrimarySources(List.of(ProcessWiring.class));
+            server = application.run(settings.toArray(String[]::new));
         } catch (RuntimeException alreadyLoggedBySpring) {
             return 1;
         }
