@@ -44,7 +44,7 @@ final class Refusals {
 
     static PaddockException unwritable(String what, IOException cause) {
         return new PaddockException(
-                ErrorCode.UNAVAILABLE,
+                ErrorCode.STORAGE_FAILED,
                 "%s cannot be written (%s).".formatted(what, cause.getMessage()),
                 "Check that the disk has room, and that Paddock may write to the folder.",
                 cause);

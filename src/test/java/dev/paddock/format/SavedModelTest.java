@@ -121,6 +121,13 @@ class SavedModelTest {
     }
 
     @Test
+    void blamesTheDiskForAnArchiveThatItCannotUnpack() {
+        List<SourceFile> files = uploads.files(Map.of("a.zip", zip(PAIR)));
+        Path notAFolder = files.get(0).content();
+        assertRefused(ErrorCode.STORAGE_FAILED, () -> SavedModel.open(files, notAFolder), "net/a.", "disk has room");
+    }
+
+    @Test
     void boundsWhatItUnpacks() {
         List<SourceFile> files = uploads.files(Map.of("a.zip", zip(Map.of("b.tar", tar(PAIR)))));
         assertRefused(
