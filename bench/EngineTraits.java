@@ -37,7 +37,8 @@ final class EngineTraits {
 
     private static final List<Subject> SUBJECTS = List.of(
             new Subject("resnet50.pir-3.3", new int[] {1, 3, 224, 224}, null),
-            new Subject("ocrv4-det.legacy-2.6", new int[] {1, 3, 640, 640}, i -> new int[] {1, 3, 544 + i / 3 * 64, 576 + i % 3 * 64}),
+            new Subject("ocrv4-det.legacy-2.6", new int[] {1, 3, 640, 640}, i ->
+                    new int[] {1, 3, 544 + i / 3 * 64, 576 + i % 3 * 64}),
             new Subject("ocrv4-rec.legacy-2.6", new int[] {1, 3, 48, 320}, i -> new int[] {1, 3, 48, 232 + i * 16}),
             new Subject("ocrv2-cls.legacy-2.6", new int[] {1, 3, 48, 192}, i -> new int[] {1, 3, 48, 148 + i * 8}),
             new Subject("minilm.pir-3.3", new int[] {1, 64}, i -> new int[] {1, 41 + i * 4}));
@@ -73,30 +74,43 @@ final class EngineTraits {
         // The two take turns, so that a busy machine slows both.
         List<Double> alone = new ArrayList<>();
         List<Double> batched = new ArrayList<>();
-        for (double spent = 0; spent < SECONDS || batched.size() < 5; spent += batched.get(batched.size() - 1) * BATCH) {
+        for (double spent = 0;
+                spent < SECONDS || batched.size() < 5;
+                spent += batched.get(batched.size() - 1) * BATCH) {
             batched.add(seconds(model, several) / BATCH);
             seconds(model, one);
             IntStream.range(0, 3).forEach(i -> alone.add(seconds(model, one)));
         }
         long before = THREADS.getCurrentThreadAllocatedBytes();
-        long outputs = model.run(one).stream().mapToLong(output -> output.tensor().size() * 4L).sum();
+        long outputs = model.run(one).stream()
+                .mapToLong(output -> output.tensor().size() * 4L)
+                .sum();
         long garbage = THREADS.getCurrentThreadAllocatedBytes() - before - outputs;
         double rate = gigaflops / median(alone);
         System.out.printf(
                 "| %s | %.2f | %.0f | %.0f%% | %s | %.2f× | %d KB |%n",
-                subject.name().replaceAll("\\..*", ""), gigaflops, rate, 100 * rate / peak, fresh,
-                median(batched) / median(alone), garbage / 1000);
+                subject.name().replaceAll("\\..*", ""),
+                gigaflops,
+                rate,
+                100 * rate / peak,
+                fresh,
+                median(batched) / median(alone),
+                garbage / 1000);
     }
 
     /** The first run of a shape over its next runs, as the median of several shapes in random order. */
     private static double newShapeRatio(Subject subject, Model model) {
-        List<Integer> order = new ArrayList<>(IntStream.range(0, NEW_SHAPES).boxed().toList());
+        List<Integer> order =
+                new ArrayList<>(IntStream.range(0, NEW_SHAPES).boxed().toList());
         Collections.shuffle(order, new Random(1));
         List<Double> ratios = new ArrayList<>();
         for (int i : order) {
             Map<String, Tensor> inputs = inputs(model, subject.other().apply(i));
             double first = seconds(model, inputs);
-            ratios.add(first / median(IntStream.range(0, 3).mapToObj(run -> seconds(model, inputs)).toList()));
+            ratios.add(first
+                    / median(IntStream.range(0, 3)
+                            .mapToObj(run -> seconds(model, inputs))
+                            .toList()));
         }
         return median(ratios);
     }
@@ -104,7 +118,10 @@ final class EngineTraits {
     /** The multiplications and additions of the convolutions and matrix products, if each were computed directly. */
     private static double operations(Path folder, Model model, int[] shape) {
         Map<String, List<Long>> shapes = new HashMap<>();
-        model.inputs().forEach(input -> shapes.put(input.name(), Arrays.stream(shape).asLongStream().boxed().toList()));
+        model.inputs()
+                .forEach(input -> shapes.put(
+                        input.name(),
+                        Arrays.stream(shape).asLongStream().boxed().toList()));
         try (SavedModel saved = SavedModel.open(folder, folder)) {
             return Lowerer.lower(Surgery.prepare(saved.program(), Map.of(), Map.of(), shapes)).graph().nodes().stream()
                     .mapToDouble(EngineTraits::operations)
@@ -120,8 +137,13 @@ final class EngineTraits {
         if (node.op() instanceof NetworkOps.MatMul product) {
             return 2 * outputs * node.input(0).dim(product.transposeA() ? -2 : -1);
         }
-        double sums = node.op() instanceof NetworkOps.Conv ? outputs : Tensor.sizeOf(node.input(0).type().shape());
-        return 2 * sums * Tensor.sizeOf(node.input(1).type().shape()) / node.input(1).dim(0);
+        double sums = node.op() instanceof NetworkOps.Conv
+                ? outputs
+                : Tensor.sizeOf(node.input(0).type().shape());
+        return 2
+                * sums
+                * Tensor.sizeOf(node.input(1).type().shape())
+                / node.input(1).dim(0);
     }
 
     /** The best rate of fused multiply-adds that touch no memory. */

@@ -41,8 +41,7 @@ final class PaddockWorker {
     /** Returns the next job's line, or null at the end. */
     private static String serve(Engine engine, JsonNode job, BufferedReader requests) throws IOException {
         Map<String, Tensor> inputs = inputs(job);
-        Map<String, List<Long>> shapes = JsonMapper.shared()
-                .convertValue(job.get("options"), new TypeReference<>() {});
+        Map<String, List<Long>> shapes = JsonMapper.shared().convertValue(job.get("options"), new TypeReference<>() {});
         LongSupplier clock = job.get("cpu_time").asBoolean()
                 ? ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime
                 : System::nanoTime;
@@ -50,7 +49,12 @@ final class PaddockWorker {
         try (Model model = engine.load(Path.of(job.get("model").asString()), settings)) {
             String line = requests.readLine();
             for (; line != null && !line.startsWith("{"); line = requests.readLine()) {
-                time(model, inputs, clock, Double.parseDouble(line), Path.of(job.get("answer").asString()));
+                time(
+                        model,
+                        inputs,
+                        clock,
+                        Double.parseDouble(line),
+                        Path.of(job.get("answer").asString()));
             }
             return line;
         }
@@ -69,7 +73,8 @@ final class PaddockWorker {
         return inputs;
     }
 
-    private static void time(Model model, Map<String, Tensor> inputs, LongSupplier clock, double millis, Path answerFile)
+    private static void time(
+            Model model, Map<String, Tensor> inputs, LongSupplier clock, double millis, Path answerFile)
             throws IOException {
         model.run(inputs);
         List<Double> times = new ArrayList<>();

@@ -41,7 +41,12 @@ final class CheckCommand implements Runnable {
                 print("Input: ", model.inputs(), out);
                 print("Output:", model.outputs(), out);
                 TaskSummary task = loaded.task().summary();
-                line("Task", task.kind().map(TaskKind::id).orElse("none. " + task.whyNone().orElse("")), out);
+                line(
+                        "Task",
+                        task.kind()
+                                .map(TaskKind::id)
+                                .orElse("none. " + task.whyNone().orElse("")),
+                        out);
                 line("Batching", model.whyUnbatchable().map(why -> "no. " + why).orElse("yes"), out);
                 out.printf(
                         "Trial run: %s%n",

@@ -48,7 +48,9 @@ class LibraryGuideTest {
         } finally {
             System.setOut(console);
         }
-        double[] scores = Arrays.stream(printed.toString(StandardCharsets.UTF_8).replaceAll("[\\[\\]]", "").split(","))
+        double[] scores = Arrays.stream(printed.toString(StandardCharsets.UTF_8)
+                        .replaceAll("[\\[\\]]", "")
+                        .split(","))
                 .mapToDouble(Double::parseDouble)
                 .toArray();
         assertThat(scores).hasSize(10);

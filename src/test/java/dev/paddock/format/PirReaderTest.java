@@ -154,7 +154,8 @@ class PirReaderTest {
     @Test
     void boundsNesting() {
         gives(open(START, nested((int) Limit.PROGRAM_DEPTH.byDefault()), fetch(1, "y", 0)), 1, 11);
-        assertRefused(ErrorCode.TOO_LARGE, () -> open(START, nested((int) Limit.PROGRAM_DEPTH.byDefault() + 1)), "nest");
+        assertRefused(
+                ErrorCode.TOO_LARGE, () -> open(START, nested((int) Limit.PROGRAM_DEPTH.byDefault() + 1)), "nest");
     }
 
     private static String nested(int depth) {
