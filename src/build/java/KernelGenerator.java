@@ -19,6 +19,7 @@ public final class KernelGenerator {
     public static void main(String[] arguments) throws IOException {
         Path folder = Files.createDirectories(Path.of(arguments[0], "dev", "paddock", "device", "cpu"));
         write(folder, "Tile", tiles());
+        write(folder, "Band", bands());
         write(folder, "Stencil", stencils());
         write(folder, "Stem", stems());
         write(folder, "Sweep", sweeps());
@@ -76,7 +77,7 @@ public final class KernelGenerator {
                     + " float[] bias, int biasAt, float[] c, int cAt, int cStride, int last)";
 
     private static String tiles() {
-        int[][] shapes = {{5, 4}, {4, 4}, {3, 4}, {1, 4}, {5, 3}, {1, 3}, {8, 2}, {5, 2}, {1, 2}, {8, 1}};
+        int[][] shapes = {{5, 4}, {4, 4}, {3, 4}, {1, 4}, {5, 3}, {3, 3}, {1, 3}, {8, 2}, {5, 2}, {1, 2}, {8, 1}};
         return each(shapes.length, i -> tile(shapes[i][0], shapes[i][1])) + """
                 ;
                 final int rows;
@@ -114,9 +115,60 @@ public final class KernelGenerator {
                 + "}},\n";
     }
 
-    // Stencil: one vector of channels of eight neighbouring outputs of a depthwise convolution. Its loop runs over rows
-    // of
-    // the kernel, each found through `offsets`, so that an input is loaded once for all the taps of a row that use it.
+    // Band: a column of whole tiles of an even depth, for processors with 16 vector registers. Their tiles are so small
+    // that the addresses of a step cost as much as its products, so a band takes two steps with each address.
+
+    private static String bands() {
+        return band(4, 3, 1) + band(6, 2, 2) + """
+                ;
+                final int rows;
+                final int vectors;
+                Band(int rows, int vectors) { this.rows = rows; this.vectors = vectors; }
+                abstract %s;
+                """.formatted(TILE);
+    }
+
+    /** The registers have room for the left operands of {@code together} rows. */
+    private static String band(int rows, int vectors, int together) {
+        IntFunction<String> column = v -> v == vectors - 1 ? "last" : v + " * LANES";
+        IntFunction<String> step = u -> each(
+                        vectors,
+                        v -> "FloatVector b%d_%d = %s;\n"
+                                .formatted(u, v, load("b", "at + %d * LANES".formatted(u * vectors + v))))
+                + each(
+                        rows,
+                        r -> "FloatVector x%d_%d = %s;\n".formatted(u, r, splat("a[a%d + k + %d]".formatted(r, u)))
+                                + each(vectors, v -> "c%d_%d = x%d_%1$d.fma(b%3$d_%2$d, c%1$d_%2$d);\n".formatted(r, v, u))
+                                + ((r + 1) % together == 0 && (u == 0 || r + 1 < rows) ? fence("k", u * rows + r) : ""));
+        return "B%dX%d(%1$d, %2$d) { @Override %s {\n".formatted(rows, vectors, TILE)
+                + "for (int row = 0; row < rows; row += %d, aAt += %1$d * aStride, cAt += %1$d * cStride) {\n".formatted(rows)
+                + each(
+                        vectors,
+                        v -> "FloatVector bias%d = %s;\n".formatted(v, load("bias", "biasAt + " + column.apply(v))))
+                + each(
+                        rows,
+                        r -> "int a%d = aAt + %1$d * aStride;\n".formatted(r)
+                                + each(vectors, v -> "FloatVector c%d_%d = bias%2$d;\n".formatted(r, v)))
+                + "for (int k = 0; k < depth; k += 2) {\nint at = bAt + k * (%d * LANES);\n".formatted(vectors)
+                + each(2, step)
+                + "}\n"
+                + each(
+                        rows,
+                        r -> "int c%d = cAt + %1$d * cStride;\n".formatted(r)
+                                + each(vectors, v -> store("c" + r + "_" + v, "c", "c" + r + " + " + column.apply(v))))
+                + "}}},\n";
+    }
+
+    /**
+     * An exit that is never taken, as no array is that long. The JIT moves no load up across it, where it would otherwise
+     * load every operand of the loop first, and run out of registers.
+     */
+    private static String fence(String counter, int number) {
+        return "if (%s == %d) break;\n".formatted(counter, 2_000_000_000 + 2 * number);
+    }
+
+    // Stencil: one vector of channels of eight neighbouring outputs of a depthwise convolution. Its loop runs over
+    // rows of the kernel, each found through `offsets`, so that an input is loaded once for all the taps of a row that use it.
     // ANY has rows of one tap, and a stride that is a parameter.
 
     private static final int PIXELS = 8;
@@ -168,8 +220,7 @@ public final class KernelGenerator {
     }
 
     // Stem: one or two vectors of channels of eight neighbouring outputs of a convolution over planes. Each tap is
-    // found
-    // through `offsets`, and its eight inputs lie a constant stride apart. The second vector is at channel `last`.
+    // found through `offsets`, and its eight inputs lie a constant stride apart. The second vector is at channel `last`.
 
     private static final String STEM = "void run(float[] in, int inAt, int[] offsets, int taps, float[] weights,"
             + " int weightsAt, float[] bias, int biasAt, float[] out, int outAt, int outStride, int last)";

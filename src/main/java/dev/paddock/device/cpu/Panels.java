@@ -5,6 +5,7 @@ import static dev.paddock.device.cpu.Simd.LANES;
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the right side of a matrix product is packed: in panels a few vectors wide, each contiguous over the depth. The last
@@ -12,7 +13,7 @@ import java.util.List;
  */
 final class Panels {
     private static final boolean MANY_REGISTERS = VectorSupport.hasManyRegisters();
-    private static final int WIDEST = MANY_REGISTERS ? 4 : 2;
+    private static final int WIDEST = MANY_REGISTERS ? 4 : 3;
     /** A panel's slice of this depth stays in the second cache while rows pass over it. */
     private static final int DEPTH_BLOCK = 1024;
 
@@ -30,7 +31,7 @@ final class Panels {
     private final int vectors;
 
     Panels(int depth, int width) {
-        this(depth, width, 1);
+        this(depth, width, 2 - depth % 2);
     }
 
     /** The depth is cut only at multiples of {@code unit}. */
@@ -49,7 +50,9 @@ final class Panels {
         this.width = width;
         this.vectors = Simd.ceilDiv(width, LANES);
         this.count = Simd.ceilDiv(vectors, WIDEST);
-        this.rowUnit = tile(Simd.ceilDiv(vectors, Math.max(1, count)), Integer.MAX_VALUE).rows;
+        int widest = Simd.ceilDiv(vectors, Math.max(1, count));
+        Band band = band(widest, slice);
+        this.rowUnit = band == null ? tile(widest, Integer.MAX_VALUE).rows : band.rows;
     }
 
     /** The tiles that this machine uses. */
@@ -58,7 +61,19 @@ final class Panels {
                 ? List.of(
                         Tile.T5X4, Tile.T4X4, Tile.T3X4, Tile.T1X4, Tile.T5X3, Tile.T1X3, Tile.T8X2, Tile.T5X2,
                         Tile.T1X2, Tile.T8X1)
-                : List.of(Tile.T5X2, Tile.T1X2, Tile.T8X1);
+                : List.of(Tile.T3X3, Tile.T1X3, Tile.T5X2, Tile.T1X2, Tile.T8X1);
+    }
+
+    /** The bands that this machine uses. */
+    static List<Band> bands() {
+        return MANY_REGISTERS ? List.of() : List.of(Band.values());
+    }
+
+    private static @Nullable Band band(int vectors, int depth) {
+        if (MANY_REGISTERS || vectors < 2 || depth % 2 != 0) {
+            return null;
+        }
+        return vectors == 3 ? Band.B4X3 : Band.B6X2;
     }
 
     /** The next tile, when {@code rows} are left. The last few are shared out, since a flat tile is slow. */
@@ -71,7 +86,7 @@ final class Panels {
                     case 4, 7 -> Tile.T4X4;
                     default -> Tile.T5X4;
                 };
-            case 3 -> rows > 1 ? Tile.T5X3 : Tile.T1X3;
+            case 3 -> rows == 1 ? Tile.T1X3 : MANY_REGISTERS ? Tile.T5X3 : Tile.T3X3;
             case 2 ->
                 rows == 1 ? Tile.T1X2 : MANY_REGISTERS && rows > 5 && rows != 9 && rows != 10 ? Tile.T8X2 : Tile.T5X2;
             default -> Tile.T8X1;
@@ -186,7 +201,11 @@ final class Panels {
             int columns) {
         int vectors = Simd.roundUp(columns) / LANES;
         int last = Math.max(0, columns - LANES);
-        int row = 0;
+        Band band = band(vectors, depth);
+        int row = band == null ? 0 : rows - rows % band.rows;
+        if (band != null && row > 0) {
+            band.run(a, aAt, aStride, row, b, bAt, depth, bias, biasAt, c, cAt, cStride, last);
+        }
         while (row < rows) {
             Tile tile = tile(vectors, rows - row);
             int height = Math.min(tile.rows, rows - row);

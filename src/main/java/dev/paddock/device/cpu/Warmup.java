@@ -82,6 +82,10 @@ final class Warmup {
                     4 * LANES,
                     (tile.vectors - 1) * LANES));
         }
+        for (Band band : Panels.bands()) {
+            exercises.add(call -> band.run(
+                    in, 0, LANES, (1 + call % 3) * band.rows, in, 0, 2 + call % 8 * 2, in, 0, out, 0, 4 * LANES, LANES));
+        }
         for (Stencil stencil : Stencil.values()) {
             exercises.add(call -> stencil.run(in, 0, offsets, 0, call % 8, 1, in, 0, 0, out, 0, LANES));
         }
