@@ -18,7 +18,7 @@ final class Ledger {
     static final Duration CLAIM_LIFE = Duration.ofDays(1);
 
     /** Likewise for a deletion. It is well above the time that the store is given for one. */
-    static final Duration DELETION_LIFE = Duration.ofMinutes(10);
+    private static final Duration DELETION_LIFE = Duration.ofMinutes(10);
 
     private static final String CLAIMED = "SELECT sha256 FROM file_claim WHERE upload_id = ?";
     private static final String UNUSED = """
@@ -26,12 +26,15 @@ final class Ledger {
             AND NOT EXISTS (SELECT 1 FROM file_claim c WHERE c.sha256 = stored_file.sha256 AND c.claimed_at > :alive)""";
     private static final String NEWLY_UNUSED = "unused_since IS NULL AND " + UNUSED;
     private static final String DUE =
-            "unused_since <= :due AND (collecting_since IS NULL OR collecting_since < :abandoned) AND " + UNUSED;
+            "unused_since <= :due AND (collecting_since IS NULL OR collecting_since <= :abandoned) AND " + UNUSED;
 
     private final Database database;
+    private final Duration deletionLife;
 
-    Ledger(Database database) {
+    /** With {@code alone}, the files are on the disk of the only server, whose store keeps deletions and uploads apart. */
+    Ledger(Database database, boolean alone) {
         this.database = database;
+        this.deletionLife = alone ? Duration.ZERO : DELETION_LIFE;
     }
 
     /** Keeps files from being collected, before they are put in the store. Returns the claim's id. */
@@ -106,8 +109,8 @@ final class Ledger {
 
     private void requireNoneBeingDeleted(UUID upload, OffsetDateTime now) {
         int marked = database.sql(
-                        "SELECT COUNT(*) FROM stored_file WHERE collecting_since >= ? AND sha256 IN (" + CLAIMED + ")")
-                .params(now.minus(DELETION_LIFE), upload)
+                        "SELECT COUNT(*) FROM stored_file WHERE collecting_since > ? AND sha256 IN (" + CLAIMED + ")")
+                .params(now.minus(deletionLife), upload)
                 .query(Integer.class)
                 .single();
         if (marked > 0) {
@@ -130,7 +133,7 @@ final class Ledger {
         return Map.of(
                 "now", now,
                 "alive", now.minus(CLAIM_LIFE),
-                "abandoned", now.minus(DELETION_LIFE),
+                "abandoned", now.minus(deletionLife),
                 "due", now.minus(grace));
     }
 

@@ -30,7 +30,7 @@ public final class ModelRepository implements AutoCloseable {
     private ModelRepository(Database database, FileStore store, Duration grace) {
         this.database = database;
         this.rows = new ModelRows(database);
-        this.ledger = new Ledger(database);
+        this.ledger = new Ledger(database, !database.isShared() && !store.isCache());
         this.changes = new Changes(database::revision, database::reasonOf, database.isShared());
         this.store = store;
         this.grace = grace;

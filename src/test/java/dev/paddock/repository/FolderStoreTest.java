@@ -55,6 +55,27 @@ class FolderStoreTest {
     }
 
     @Test
+    void aDeletionThatWasKilledHoldsUpNeitherAnUploadNorTheNextCollection() throws IOException {
+        server.add("m", "abc");
+        server.add("n", "other");
+        server.delete("m");
+        server.delete("n");
+        server.repository().collect();
+        server.age(5);
+        server.repository()
+                .database()
+                .sql("UPDATE stored_file SET collecting_since = CURRENT_TIMESTAMP")
+                .update();
+        close();
+        open();
+
+        server.add("m", "abc");
+
+        assertThat(server.repository().collect()).isEqualTo(1);
+        assertThat(server.read("m")).isEqualTo("abc");
+    }
+
+    @Test
     void anOlderOrEmptyDatabaseDeletesNothingThatItDoesNotKnow() throws IOException {
         close();
         byte[] empty = Files.readAllBytes(root.resolve("paddock.mv.db"));
