@@ -117,19 +117,27 @@ public final class KernelGenerator {
 
     // Band: a column of whole tiles of an even depth, for processors with 16 vector registers. Their tiles are so small
     // that the addresses of a step cost as much as its products, so a band takes two steps with each address.
+    // Java has no prefetch. So one that reads AHEAD also loads an element of b in each pass, from `ahead` on and `pace`
+    // apart, which draws the next weights into the cache while it computes. It returns their bits, to keep the loads.
+
+    private static final String BAND = TILE.replace("void", "int").replace(")", ", int ahead, int pace)");
 
     private static String bands() {
-        return band(4, 3, 1) + band(6, 2, 2) + """
+        return band(4, 3, 1, false)
+                + band(6, 2, 2, false)
+                + band(4, 3, 1, true)
+                + band(6, 2, 2, true)
+                + """
                 ;
                 final int rows;
                 final int vectors;
                 Band(int rows, int vectors) { this.rows = rows; this.vectors = vectors; }
                 abstract %s;
-                """.formatted(TILE);
+                """.formatted(BAND);
     }
 
     /** The registers have room for the left operands of {@code together} rows. */
-    private static String band(int rows, int vectors, int together) {
+    private static String band(int rows, int vectors, int together, boolean readsAhead) {
         IntFunction<String> column = v -> v == vectors - 1 ? "last" : v + " * LANES";
         IntFunction<String> step = u -> each(
                         vectors,
@@ -138,10 +146,16 @@ public final class KernelGenerator {
                 + each(
                         rows,
                         r -> "FloatVector x%d_%d = %s;\n".formatted(u, r, splat("a[a%d + k + %d]".formatted(r, u)))
-                                + each(vectors, v -> "c%d_%d = x%d_%1$d.fma(b%3$d_%2$d, c%1$d_%2$d);\n".formatted(r, v, u))
-                                + ((r + 1) % together == 0 && (u == 0 || r + 1 < rows) ? fence("k", u * rows + r) : ""));
-        return "B%dX%d(%1$d, %2$d) { @Override %s {\n".formatted(rows, vectors, TILE)
-                + "for (int row = 0; row < rows; row += %d, aAt += %1$d * aStride, cAt += %1$d * cStride) {\n".formatted(rows)
+                                + each(
+                                        vectors,
+                                        v -> "c%d_%d = x%d_%1$d.fma(b%3$d_%2$d, c%1$d_%2$d);\n".formatted(r, v, u))
+                                + ((r + 1) % together == 0 && (u == 0 || r + 1 < rows)
+                                        ? fence("k", u * rows + r)
+                                        : ""));
+        return "B%dX%d%s(%1$d, %2$d) { @Override %s {\nint seen = 0;\n"
+                        .formatted(rows, vectors, readsAhead ? "_AHEAD" : "", BAND)
+                + "for (int row = 0; row < rows; row += %d, aAt += %1$d * aStride, cAt += %1$d * cStride) {\n"
+                        .formatted(rows)
                 + each(
                         vectors,
                         v -> "FloatVector bias%d = %s;\n".formatted(v, load("bias", "biasAt + " + column.apply(v))))
@@ -150,13 +164,14 @@ public final class KernelGenerator {
                         r -> "int a%d = aAt + %1$d * aStride;\n".formatted(r)
                                 + each(vectors, v -> "FloatVector c%d_%d = bias%2$d;\n".formatted(r, v)))
                 + "for (int k = 0; k < depth; k += 2) {\nint at = bAt + k * (%d * LANES);\n".formatted(vectors)
+                + (readsAhead ? "seen |= Float.floatToRawIntBits(b[ahead]);\nahead += pace;\n" : "")
                 + each(2, step)
                 + "}\n"
                 + each(
                         rows,
                         r -> "int c%d = cAt + %1$d * cStride;\n".formatted(r)
                                 + each(vectors, v -> store("c" + r + "_" + v, "c", "c" + r + " + " + column.apply(v))))
-                + "}}},\n";
+                + "}\nreturn seen;\n}},\n";
     }
 
     /**
@@ -168,7 +183,8 @@ public final class KernelGenerator {
     }
 
     // Stencil: one vector of channels of eight neighbouring outputs of a depthwise convolution. Its loop runs over
-    // rows of the kernel, each found through `offsets`, so that an input is loaded once for all the taps of a row that use it.
+    // rows of the kernel, each found through `offsets`, so that an input is loaded once for all the taps of a row that
+    // use it.
     // ANY has rows of one tap, and a stride that is a parameter.
 
     private static final int PIXELS = 8;
@@ -213,35 +229,37 @@ public final class KernelGenerator {
                                         PIXELS,
                                         p -> i - p * step < 0 || i - p * step >= taps
                                                 ? ""
-                                                : "s%d = x%d.fma(w%d, s%1$d);\n".formatted(p, i, i - p * step)))
+                                                : "s%d = x%d.fma(w%d, s%1$d);\n".formatted(p, i, i - p * step))
+                                + (taps == 3 && i == 4 * step ? fence("row", 0) : ""))
                 + "}\n"
                 + each(PIXELS, p -> store("s" + p, "out", "outAt + " + p + " * outStride"))
                 + "}},\n";
     }
 
-    // Stem: one or two vectors of channels of eight neighbouring outputs of a convolution over planes. Each tap is
-    // found through `offsets`, and its eight inputs lie a constant stride apart. The second vector is at channel `last`.
+    // Stem: one or two vectors of channels of a few neighbouring outputs of a convolution over planes. Each tap is
+    // found through `offsets`, and its inputs lie a constant stride apart. The second vector is at channel `last`.
 
     private static final String STEM = "void run(float[] in, int inAt, int[] offsets, int taps, float[] weights,"
             + " int weightsAt, float[] bias, int biasAt, float[] out, int outAt, int outStride, int last)";
 
     private static String stems() {
-        return stem(1, 1) + stem(1, 2) + stem(2, 1) + stem(2, 2) + """
+        int[][] shapes = {{8, 1}, {6, 2}, {8, 2}};
+        return each(2 * shapes.length, i -> stem(1 + i % 2, shapes[i / 2][0], shapes[i / 2][1])) + """
                 ;
-                static final int PIXELS = %d;
-                final int vectors;
-                Stem(int vectors) { this.vectors = vectors; }
+                static final int MOST_PIXELS = 8;
+                final int pixels;
+                Stem(int pixels) { this.pixels = pixels; }
                 abstract %s;
-                """.formatted(PIXELS, STEM);
+                """.formatted(STEM);
     }
 
-    private static String stem(int stride, int vectors) {
+    private static String stem(int stride, int pixels, int vectors) {
         IntFunction<String> channel = v -> v == 0 ? "" : " + last";
-        return "S%dX%d(%2$d) { @Override %s {\n".formatted(stride, vectors, STEM)
+        return "S%dP%dX%d(%2$d) { @Override %s {\n".formatted(stride, pixels, vectors, STEM)
                 + each(
                         vectors,
                         v -> "FloatVector bias%d = %s;\n".formatted(v, load("bias", "biasAt" + channel.apply(v)))
-                                + each(PIXELS, p -> "FloatVector s%d_%d = bias%2$d;\n".formatted(p, v)))
+                                + each(pixels, p -> "FloatVector s%d_%d = bias%2$d;\n".formatted(p, v)))
                 + "for (int k = 0; k < taps; k++) {\nint at = inAt + offsets[k];\n"
                 + each(
                         vectors,
@@ -252,12 +270,13 @@ public final class KernelGenerator {
                                                 "weights",
                                                 "weightsAt + k * (%d * LANES) + %d * LANES".formatted(vectors, v))))
                 + each(
-                        PIXELS,
+                        pixels,
                         p -> "FloatVector x%d = %s;\n".formatted(p, splat("in[at + " + p * stride + "]"))
-                                + each(vectors, v -> "s%d_%d = x%1$d.fma(w%2$d, s%1$d_%2$d);\n".formatted(p, v)))
+                                + each(vectors, v -> "s%d_%d = x%1$d.fma(w%2$d, s%1$d_%2$d);\n".formatted(p, v))
+                                + (pixels == 6 && (p == 1 || p == 3) ? fence("k", p) : ""))
                 + "}\n"
                 + each(
-                        PIXELS,
+                        pixels,
                         p -> each(
                                 vectors,
                                 v -> store(

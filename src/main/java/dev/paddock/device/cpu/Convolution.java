@@ -41,7 +41,9 @@ final class Convolution implements LineHead {
         int last = window.rank() - 1;
         joinedTaps = Patches.joinedTaps(kernel[last], window.dilation(last), groups, joined * groupIn);
         Panels panels = new Panels(
-                Tensor.sizeOf(taps, joined, groupIn), joined * groupOut, pointwise ? 2 - joined * groupIn % 2 : joinedTaps * joined * groupIn);
+                Tensor.sizeOf(taps, joined, groupIn),
+                joined * groupOut,
+                pointwise ? 2 - joined * groupIn % 2 : joinedTaps * joined * groupIn);
         float[] packed = new float[Tensor.sizeOf(groups, panels.size())];
         boolean inOrder = taps == 1 && joined == 1;
         // One group's weights, as [output channel, tap, input channel].

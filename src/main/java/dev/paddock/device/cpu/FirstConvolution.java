@@ -15,7 +15,11 @@ import java.util.List;
  * {@link Stem} finds each tap there through a table.
  */
 final class FirstConvolution implements LineHead {
-    private static final int WIDEST = VectorSupport.hasManyRegisters() ? 2 : 1;
+    private static final int WIDEST = 2;
+    /** For each stride, the stems of one vector and of two. */
+    private static final List<Stem> STEMS = VectorSupport.hasManyRegisters()
+            ? List.of(Stem.S1P8X1, Stem.S1P8X2, Stem.S2P8X1, Stem.S2P8X2)
+            : List.of(Stem.S1P8X1, Stem.S1P6X2, Stem.S2P8X1, Stem.S2P6X2);
 
     private final Window window;
     private final int planes;
@@ -65,9 +69,7 @@ final class FirstConvolution implements LineHead {
     }
 
     static List<Stem> stems() {
-        return Arrays.stream(Stem.values())
-                .filter(stem -> stem.vectors <= WIDEST)
-                .toList();
+        return STEMS;
     }
 
     @Override
@@ -81,7 +83,7 @@ final class FirstConvolution implements LineHead {
         Sliding[] axes = Sliding.of(window, in, outShape, axis -> axis == 0 ? height : width);
         Sliding down = axes[1];
         Sliding across = axes[2];
-        int outputs = Math.max(across.out(), Stem.PIXELS);
+        int outputs = Math.max(across.out(), Stem.MOST_PIXELS);
         int columns = (outputs - 1) * across.stride() + width;
         int length = across.out() * channels;
         Lines.Needs needs = new Lines.Needs(
@@ -107,7 +109,7 @@ final class FirstConvolution implements LineHead {
                     }
                 }
             }
-            boolean direct = channels >= LANES && across.out() >= Stem.PIXELS;
+            boolean direct = channels >= LANES && across.out() >= Stem.MOST_PIXELS;
             float[] sums = direct ? target : scratch.floats(Scratch.Use.OUTPUT, (long) outputs * channels);
             convolve(ring, table, across.stride(), outputs, sums, direct ? at : 0);
             epilogue.finish(scratch, sums, direct ? at : 0, target, at, line * length, length);
@@ -132,12 +134,12 @@ final class FirstConvolution implements LineHead {
     /** Fewer channels than a vector spill into the next pixel, which is written after them. */
     private void convolve(float[] ring, int[] offsets, int stride, int outputs, float[] target, int at) {
         for (int v = 0; v < vectors; v += WIDEST) {
-            boolean pair = WIDEST == 2 && v + 1 < vectors;
-            Stem stem = stride == 1 ? (pair ? Stem.S1X2 : Stem.S1X1) : (pair ? Stem.S2X2 : Stem.S2X1);
+            boolean pair = v + 1 < vectors;
+            Stem stem = STEMS.get(2 * (stride - 1) + (pair ? 1 : 0));
             int first = Simd.vectorStart(v, channels);
             int last = pair ? Simd.vectorStart(v + 1, channels) - first : 0;
-            for (int column = 0; column < outputs; column += Stem.PIXELS) {
-                int x = Math.min(column, outputs - Stem.PIXELS);
+            for (int column = 0; column < outputs; column += stem.pixels) {
+                int x = Math.min(column, outputs - stem.pixels);
                 stem.run(
                         ring,
                         x * stride,

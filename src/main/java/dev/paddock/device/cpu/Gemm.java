@@ -10,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Multiplies rows by a packed matrix, a block of rows at a time, and finishes each block while it is in the cache. */
 final class Gemm {
-    /** Weights up to this many floats stay in the second cache from one block of rows to the next. */
-    private static final int CACHED_WEIGHTS = 128 * 1024;
-
     private static final int SMALL_BLOCK = 6 * 1024;
     private static final int LARGE_BLOCK = 128 * 1024;
     /** So few rows make too few blocks for the threads, so they are made ahead and shared. */
@@ -72,7 +69,7 @@ final class Gemm {
     }
 
     boolean isCached() {
-        return (long) groups * panels.size() <= CACHED_WEIGHTS;
+        return (long) groups * panels.size() <= Tiling.CACHED_WEIGHTS;
     }
 
     /**

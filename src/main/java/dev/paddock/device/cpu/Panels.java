@@ -4,20 +4,16 @@ import static dev.paddock.device.cpu.Simd.LANES;
 
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How the right side of a matrix product is packed: in panels a few vectors wide, each contiguous over the depth. The last
  * vector of a ragged width overlaps the one before it, so that it too can be stored whole.
  */
 final class Panels {
-    private static final boolean MANY_REGISTERS = VectorSupport.hasManyRegisters();
-    private static final int WIDEST = MANY_REGISTERS ? 4 : 3;
     /** A panel's slice of this depth stays in the second cache while rows pass over it. */
     private static final int DEPTH_BLOCK = 1024;
 
-    private static final float[] NO_BIAS = new float[WIDEST * LANES];
+    private static final float[] NO_BIAS = new float[Tiling.WIDEST * LANES];
 
     final int depth;
     final int width;
@@ -30,6 +26,7 @@ final class Panels {
 
     private final int vectors;
 
+    /** Slices of an even depth are faster. */
     Panels(int depth, int width) {
         this(depth, width, 2 - depth % 2);
     }
@@ -49,48 +46,8 @@ final class Panels {
         this.depth = depth;
         this.width = width;
         this.vectors = Simd.ceilDiv(width, LANES);
-        this.count = Simd.ceilDiv(vectors, WIDEST);
-        int widest = Simd.ceilDiv(vectors, Math.max(1, count));
-        Band band = band(widest, slice);
-        this.rowUnit = band == null ? tile(widest, Integer.MAX_VALUE).rows : band.rows;
-    }
-
-    /** The tiles that this machine uses. */
-    static List<Tile> tiles() {
-        return MANY_REGISTERS
-                ? List.of(
-                        Tile.T5X4, Tile.T4X4, Tile.T3X4, Tile.T1X4, Tile.T5X3, Tile.T1X3, Tile.T8X2, Tile.T5X2,
-                        Tile.T1X2, Tile.T8X1)
-                : List.of(Tile.T3X3, Tile.T1X3, Tile.T5X2, Tile.T1X2, Tile.T8X1);
-    }
-
-    /** The bands that this machine uses. */
-    static List<Band> bands() {
-        return MANY_REGISTERS ? List.of() : List.of(Band.values());
-    }
-
-    private static @Nullable Band band(int vectors, int depth) {
-        if (MANY_REGISTERS || vectors < 2 || depth % 2 != 0) {
-            return null;
-        }
-        return vectors == 3 ? Band.B4X3 : Band.B6X2;
-    }
-
-    /** The next tile, when {@code rows} are left. The last few are shared out, since a flat tile is slow. */
-    private static Tile tile(int vectors, int rows) {
-        return switch (vectors) {
-            case 4 ->
-                switch (rows) {
-                    case 1 -> Tile.T1X4;
-                    case 2, 3, 6 -> Tile.T3X4;
-                    case 4, 7 -> Tile.T4X4;
-                    default -> Tile.T5X4;
-                };
-            case 3 -> rows == 1 ? Tile.T1X3 : MANY_REGISTERS ? Tile.T5X3 : Tile.T3X3;
-            case 2 ->
-                rows == 1 ? Tile.T1X2 : MANY_REGISTERS && rows > 5 && rows != 9 && rows != 10 ? Tile.T8X2 : Tile.T5X2;
-            default -> Tile.T8X1;
-        };
+        this.count = Simd.ceilDiv(vectors, Tiling.WIDEST);
+        this.rowUnit = Tiling.usualHeight(Simd.ceilDiv(vectors, Math.max(1, count)), slice);
     }
 
     /** Floats in the packed matrix. */
@@ -171,59 +128,44 @@ final class Panels {
             int cStride) {
         int left = firstColumn(panel);
         int columns = firstColumn(panel + 1) - left;
-        int weights = bAt + left * depth + k * Simd.roundUp(columns);
+        int weights = bAt + sliceStart(panel, k);
+        int next = bAt + nextSliceStart(panel, k);
         int length = Math.min(slice, depth - k);
         if (k == 0) {
-            runTiles(a, aAt, aStride, rows, b, weights, length, bias, biasAt + left, c, cAt + left, cStride, columns);
+            Tiling.run(
+                    a,
+                    aAt,
+                    aStride,
+                    rows,
+                    b,
+                    weights,
+                    next,
+                    length,
+                    bias,
+                    biasAt + left,
+                    c,
+                    cAt + left,
+                    cStride,
+                    columns);
             return;
         }
         float[] part = Scratch.get().floats(Scratch.Use.PARTIAL_SUMS, (long) rows * columns);
-        runTiles(a, aAt, aStride, rows, b, weights, length, NO_BIAS, 0, part, 0, columns, columns);
+        Tiling.run(a, aAt, aStride, rows, b, weights, next, length, NO_BIAS, 0, part, 0, columns, columns);
         int together = columns == cStride ? rows : 1;
         for (int row = 0; row < rows; row += together) {
             Rows.add(part, row * columns, c, cAt + left + row * cStride, together * columns);
         }
     }
 
-    private static void runTiles(
-            float[] a,
-            int aAt,
-            int aStride,
-            int rows,
-            float[] b,
-            int bAt,
-            int depth,
-            float[] bias,
-            int biasAt,
-            float[] c,
-            int cAt,
-            int cStride,
-            int columns) {
-        int vectors = Simd.roundUp(columns) / LANES;
-        int last = Math.max(0, columns - LANES);
-        Band band = band(vectors, depth);
-        int row = band == null ? 0 : rows - rows % band.rows;
-        if (band != null && row > 0) {
-            band.run(a, aAt, aStride, row, b, bAt, depth, bias, biasAt, c, cAt, cStride, last);
+    /** Callers mostly go through the panels of one slice, then the next slice, then the next matrix. */
+    private int nextSliceStart(int panel, int k) {
+        if (panel + 1 < count) {
+            return sliceStart(panel + 1, k);
         }
-        while (row < rows) {
-            Tile tile = tile(vectors, rows - row);
-            int height = Math.min(tile.rows, rows - row);
-            tile.run(
-                    a,
-                    aAt + row * aStride,
-                    aStride,
-                    height,
-                    b,
-                    bAt,
-                    depth,
-                    bias,
-                    biasAt,
-                    c,
-                    cAt + row * cStride,
-                    cStride,
-                    last);
-            row += height;
-        }
+        return k + slice < depth ? sliceStart(0, k + slice) : size();
+    }
+
+    private int sliceStart(int panel, int k) {
+        return firstColumn(panel) * depth + k * (firstVector(panel + 1) - firstVector(panel)) * LANES;
     }
 }

@@ -66,7 +66,7 @@ final class Warmup {
         Arrays.fill(in, 0.5f);
         int[] offsets = new int[8];
         List<IntConsumer> exercises = new ArrayList<>();
-        for (Tile tile : Panels.tiles()) {
+        for (Tile tile : Tiling.tiles()) {
             exercises.add(call -> tile.run(
                     in,
                     0,
@@ -82,9 +82,23 @@ final class Warmup {
                     4 * LANES,
                     (tile.vectors - 1) * LANES));
         }
-        for (Band band : Panels.bands()) {
+        for (Band band : Tiling.bands()) {
             exercises.add(call -> band.run(
-                    in, 0, LANES, (1 + call % 3) * band.rows, in, 0, 2 + call % 8 * 2, in, 0, out, 0, 4 * LANES, LANES));
+                    in,
+                    0,
+                    LANES,
+                    (1 + call % 3) * band.rows,
+                    in,
+                    0,
+                    2 + call % 8 * 2,
+                    in,
+                    0,
+                    out,
+                    0,
+                    4 * LANES,
+                    LANES,
+                    0,
+                    1));
         }
         for (Stencil stencil : Stencil.values()) {
             exercises.add(call -> stencil.run(in, 0, offsets, 0, call % 8, 1, in, 0, 0, out, 0, LANES));
