@@ -186,8 +186,7 @@ final class DeferredLowering implements ControlOps.Specializer {
                 Operand result = lowerer.withDeclaredRank(made.get(i), members.get(i));
                 outputs.add(result.value().cast(types.get(0).dtype()));
                 if (types.size() == 2) {
-                    outputs.add(Objects.requireNonNull(result.imaginary())
-                            .cast(types.get(1).dtype()));
+                    outputs.add(Planes.of(result).im().cast(types.get(1).dtype()));
                 }
             }
         });

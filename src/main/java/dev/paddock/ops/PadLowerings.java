@@ -4,7 +4,6 @@ import dev.paddock.graph.OperandException;
 import dev.paddock.graph.ShapeOps;
 import dev.paddock.graph.Value;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
@@ -28,7 +27,7 @@ final class PadLowerings {
     private static Lowerings.Row padding(Lowerings table, String name, String operands, Padding padding) {
         table.complex(name, op -> {
             Value real = op.input("x");
-            Value imaginary = Objects.requireNonNull(op.operand("x").imaginary());
+            Value imaginary = Planes.of(op, "x").im();
             op.resultOperands(
                     "out",
                     List.of(Operand.complex(

@@ -4,10 +4,15 @@ import static dev.paddock.format.Uploads.resource;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.paddock.engine.Engine;
+import dev.paddock.engine.Model;
+import dev.paddock.engine.Settings;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.program.Program;
 import dev.paddock.program.Surgery;
+import dev.paddock.tensor.DType;
+import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +21,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -104,6 +110,27 @@ class DamageTest {
                 assertThat(e.code().fault()).as(e.getMessage()).isEqualTo(ErrorCode.Fault.USER);
             }
             assertThat(uploads.scratch).isEmptyDirectory();
+        }
+    }
+
+    @Example
+    void aRealOperandOfAResultThatIsDeclaredComplexHasNoImaginaryPart() {
+        String amounts = "[{\"#\":\"0.a_i32\",\"D\":1},{\"#\":\"0.a_i32\",\"D\":0}]";
+        String program = Pir.program(
+                Pir.data(1, "x"),
+                Pir.full(2, 7),
+                Pir.op("1.pad", List.of(3), List.of(1, 2), Pir.attribute("paddings", "a_array", amounts))
+                        .replace(Pir.SCALAR, Pir.dense("c64", 2)),
+                Pir.op(4, "imag", 3),
+                Pir.op(5, "real", 3),
+                Pir.fetch(4, "imaginary", 0),
+                Pir.fetch(5, "real", 1));
+        try (Uploads uploads = new Uploads();
+                Engine engine = Engine.builder().threads(1).build();
+                Model model = engine.load(uploads.modelFiles(Uploads.bytes(program)), Settings.defaults().withDevice("cpu"))) {
+            assertThat(model.run(Map.of("x", Tensor.zeros(DType.FLOAT32, 1))))
+                    .extracting(output -> output.tensor().floats())
+                    .containsExactly(new float[] {0, 0}, new float[] {7, 0});
         }
     }
 
