@@ -127,7 +127,9 @@ class DamageTest {
                 Pir.fetch(5, "real", 1));
         try (Uploads uploads = new Uploads();
                 Engine engine = Engine.builder().threads(1).build();
-                Model model = engine.load(uploads.modelFiles(Uploads.bytes(program)), Settings.defaults().withDevice("cpu"))) {
+                Model model = engine.load(
+                        uploads.modelFiles(Uploads.bytes(program)),
+                        Settings.defaults().withDevice("cpu"))) {
             assertThat(model.run(Map.of("x", Tensor.zeros(DType.FLOAT32, 1))))
                     .extracting(output -> output.tensor().floats())
                     .containsExactly(new float[] {0, 0}, new float[] {7, 0});

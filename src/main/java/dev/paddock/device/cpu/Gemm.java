@@ -22,6 +22,12 @@ final class Gemm {
 
         /** Writes the elements from {@code k} on, {@code length} of them, of {@code count} rows, with slack between. */
         void gather(int group, int firstRow, int count, int k, int length, float[] target, int at);
+
+        /** Whether the groups are so many and so narrow that {@link #gatherGroups} is faster. */
+        boolean hasNarrowGroups();
+
+        /** Writes {@code count} whole rows, with the groups side by side. */
+        void gatherGroups(int firstRow, int count, float[] target);
     }
 
     final Panels panels;
@@ -80,7 +86,7 @@ final class Gemm {
             Host host, float[] a, int stride, @Nullable Source source, int rows, float[] out, Epilogue epilogue) {
         int width = panels.width * groups;
         int unit = panels.rowUnit;
-        int most = blockHeight(source != null);
+        int most = blockHeight(source);
         // An even number of blocks keeps two threads busy to the end.
         int blocks = rows <= most ? 1 : Simd.ceilDiv(rows, 2 * most) * 2;
         int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), unit) * unit;
@@ -114,9 +120,12 @@ final class Gemm {
                 });
     }
 
-    private int blockHeight(boolean gathered) {
+    private int blockHeight(@Nullable Source source) {
+        if (source != null && source.hasNarrowGroups()) {
+            return 3 * panels.rowUnit;
+        }
         int fitting = isCached()
-                ? SMALL_BLOCK / Math.max(panels.width * groups, gathered ? panels.depth : 1)
+                ? SMALL_BLOCK / Math.max(panels.width * groups, source != null ? panels.depth : 1)
                 : LARGE_BLOCK / panels.slice;
         return Math.max(isCached() ? 20 : 100, Math.min(fitting, 280)) / panels.rowUnit * panels.rowUnit;
     }
@@ -136,7 +145,7 @@ final class Gemm {
             int outAt,
             Epilogue epilogue) {
         int stride = groups * panels.depth;
-        int height = blockHeight(source != null);
+        int height = blockHeight(source);
         for (int row = 0; row < rows; row += height) {
             block(
                     scratch,
@@ -171,6 +180,24 @@ final class Gemm {
             float[] out,
             int outAt,
             Epilogue epilogue) {
+        if (source != null && source.hasNarrowGroups()) {
+            float[] whole = scratch.floats(Scratch.Use.INPUT, (long) rows * groups * panels.depth);
+            source.gatherGroups(row, rows, whole);
+            block(
+                    scratch,
+                    whole,
+                    0,
+                    groups * panels.depth,
+                    null,
+                    row,
+                    rows,
+                    firstPanel,
+                    endPanel,
+                    out,
+                    outAt,
+                    epilogue);
+            return;
+        }
         int width = panels.width * groups;
         boolean narrow = width < LANES;
         float[] c = narrow ? scratch.floats(Scratch.Use.OUTPUT, (long) rows * width) : out;

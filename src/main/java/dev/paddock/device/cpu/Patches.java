@@ -8,6 +8,9 @@ import java.util.Arrays;
 /** The input of each output pixel of a convolution, as a row of [tap, channel]. Padding is zeros. */
 final class Patches implements Gemm.Source {
     private static final int LONGEST_JOINED = 512;
+    private static final int WIDEST_NARROW_GROUP = 32;
+    private static final int LONGEST_WHOLE_ROW = 16 * 1024;
+    private static final float[] ZEROS = new float[LANES];
 
     private final float[] image;
     private final Sliding layers;
@@ -65,6 +68,49 @@ final class Patches implements Gemm.Source {
                         stride);
             }
             done += pixels;
+        }
+    }
+
+    @Override
+    public boolean hasNarrowGroups() {
+        return channels >= 8 * groupChannels
+                && groupChannels % LANES == 0
+                && groupChannels <= WIDEST_NARROW_GROUP
+                && (long) channels * layers.taps() * rows.taps() * columns.taps() <= LONGEST_WHOLE_ROW;
+    }
+
+    @Override
+    public void gatherGroups(int firstRow, int count, float[] target) {
+        int groups = channels / groupChannels;
+        int depth = layers.taps() * rows.taps() * columns.taps() * groupChannels;
+        for (int done = 0; done < count; done++) {
+            int column = (firstRow + done) % columns.out();
+            int line = (firstRow + done) / columns.out();
+            int firstLayer = line / rows.out() / layers.out() * layers.in();
+            int at = done * groups * depth;
+            for (int z = 0; z < layers.taps(); z++) {
+                int layer = layers.source(line / rows.out() % layers.out(), z);
+                for (int y = 0; y < rows.taps(); y++) {
+                    int row = rows.source(line % rows.out(), y);
+                    for (int x = 0; x < columns.taps(); x++, at += groupChannels) {
+                        int position = columns.source(column, x);
+                        int pixel = ((firstLayer + layer) * rows.in() + row) * columns.in() + position;
+                        scatter(layer >= 0 && row >= 0 && position >= 0 ? pixel : -1, target, at, depth);
+                    }
+                }
+            }
+        }
+    }
+
+    /** Deals out a pixel's channels, or zeros for -1, to groups that are {@code depth} apart. */
+    private void scatter(int pixel, float[] target, int at, int depth) {
+        int groups = channels / groupChannels;
+        for (int c = 0; c < groupChannels; c += LANES) {
+            if (pixel < 0) {
+                Rows.copy(ZEROS, 0, 0, target, at + c, depth, groups);
+            } else {
+                Rows.copy(image, pixel * channels + c, groupChannels, target, at + c, depth, groups);
+            }
         }
     }
 

@@ -81,6 +81,19 @@ class VectorKernelsTest {
         trial.check(trial.steps(y, 3));
     }
 
+    @Property(seed = "21", tries = 40)
+    void convolutionInManyNarrowGroups(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int rank = trial.oneOf(1, 2, 2, 3);
+        int in = trial.oneOf(4, 8, 16, 32);
+        int groups = trial.oneOf(128, 256, 288) / in;
+        Window window = window(trial, rank, 2);
+        List<Integer> kernel = trial.several(rank, 1, rank == 3 ? 2 : 3);
+        Value x = trial.input(image(trial, window, kernel, in * groups));
+        Value weights = trial.constant(filter(groups * trial.oneOf(in, in, 20), in, kernel));
+        trial.check(trial.steps(x.apply(new NetworkOps.Conv(window, groups), weights), 2));
+    }
+
     @Property(seed = "2", tries = 100)
     void convolutionByWinograd(@ForAll long seed) {
         Trial trial = new Trial(seed);
