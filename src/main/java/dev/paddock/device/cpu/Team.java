@@ -4,7 +4,7 @@ import dev.paddock.device.Deadline;
 import dev.paddock.kernel.Host;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -88,14 +88,24 @@ final class Team implements AutoCloseable {
         Arrays.stream(helpers).forEach(LockSupport::unpark);
     }
 
-    /** Each thread has a lane of neighbouring pieces, so that it finds in its cache what it wrote in the last kernel. */
+    /**
+     * Each thread has a lane of neighbouring pieces, so that it finds in its cache what it wrote in the last kernel. It takes
+     * them from the front, and others that help it take them from the back.
+     */
     private static final class Job {
+        /** The lanes' counters lie a cache line apart. */
+        private static final int SPACING = 8;
+
+        private static final long ONE_FROM_BACK = 1L << 32;
+
         private final int count;
         private final int lanes;
         private final int piecesPerLane;
         private final Host.Range body;
         private final Deadline deadline;
-        private final AtomicIntegerArray taken;
+        /** For each lane, how many pieces are gone from its back and from its front, as the halves of one number. */
+        private final AtomicLongArray taken;
+
         private final AtomicInteger unfinished;
         private volatile @Nullable Throwable failure;
 
@@ -105,24 +115,38 @@ final class Team implements AutoCloseable {
             this.piecesPerLane = piecesPerLane;
             this.body = body;
             this.deadline = deadline;
-            this.taken = new AtomicIntegerArray(lanes);
+            this.taken = new AtomicLongArray((lanes - 1) * SPACING + 1);
             this.unfinished = new AtomicInteger(lanes * piecesPerLane);
         }
 
         /** Does the thread's own lane, then what is left of the others. Returns whether there was anything. */
         boolean work(int thread) {
-            boolean worked = false;
+            int done = 0;
             for (int i = 0; i < lanes; i++) {
                 int lane = (thread + i) % lanes;
-                while (taken.get(lane) < piecesPerLane) {
-                    int next = taken.getAndIncrement(lane);
-                    if (next < piecesPerLane) {
-                        runPiece(lane * piecesPerLane + next);
-                        worked = true;
-                    }
+                for (int piece = take(lane, i == 0); piece >= 0; piece = take(lane, i == 0)) {
+                    runPiece(lane * piecesPerLane + piece);
+                    done++;
                 }
             }
-            return worked;
+            if (done > 0) {
+                unfinished.addAndGet(-done);
+            }
+            return done > 0;
+        }
+
+        /** The number of a piece within its lane, or -1 if none is left. */
+        private int take(int lane, boolean fromFront) {
+            while (true) {
+                long gone = taken.get(lane * SPACING);
+                int front = (int) gone;
+                int back = (int) (gone >> 32);
+                if (front + back == piecesPerLane) {
+                    return -1;
+                } else if (taken.compareAndSet(lane * SPACING, gone, gone + (fromFront ? 1 : ONE_FROM_BACK))) {
+                    return fromFront ? front : piecesPerLane - 1 - back;
+                }
+            }
         }
 
         private void runPiece(int piece) {
@@ -135,8 +159,6 @@ final class Team implements AutoCloseable {
                 }
             } catch (RuntimeException | Error thrown) {
                 failure = thrown;
-            } finally {
-                unfinished.decrementAndGet();
             }
         }
 
