@@ -18,7 +18,10 @@ final class Depthwise implements LineHead {
     private static final int LARGEST_FULL_RING = 1 << 19;
 
     /** The floats of a ring that leaves room in the second cache for the rows that pass through. */
-    private static final int CACHED_RING = 100 * 1024;
+    private static final int CACHED_RING = 50 * 1024;
+
+    /** So many vectors of channels repay a call for each pixel. */
+    private static final int DEEP = 8;
 
     private final Window window;
     private final int channels;
@@ -159,13 +162,28 @@ final class Depthwise implements LineHead {
             source = roomy;
             at = 0;
         }
+        // A deep pixel is read in order, which the processor can fetch ahead.
+        int inOrder = vectors >= DEEP ? channels / LANES : 0;
+        for (int pixel = 0; pixel < count && inOrder > 0; pixel++) {
+            Rows.copy(
+                    source,
+                    at + pixel * channels,
+                    LANES,
+                    ring,
+                    slot + (left + pixel) * LANES,
+                    columns * LANES,
+                    inOrder);
+        }
         for (int v = 0; v < vectors; v++) {
             int start = slot + v * columns * LANES;
             if (fresh) {
                 Arrays.fill(ring, start, start + left * LANES, 0);
                 Arrays.fill(ring, start + (left + count) * LANES, start + columns * LANES, 0);
             }
-            Rows.copy(source, at + Simd.vectorStart(v, channels), channels, ring, start + left * LANES, LANES, count);
+            if (v >= inOrder) {
+                Rows.copy(
+                        source, at + Simd.vectorStart(v, channels), channels, ring, start + left * LANES, LANES, count);
+            }
         }
     }
 
