@@ -214,7 +214,7 @@ def main() -> int:
             for model in "ocrv2-cls", "resnet50":
                 server.upload(model, model)
             if "throughput" in parts:
-                ours = {model: bench.rate(server, model, 6) for model in models}
+                ours = {model: bench.rate(server, model, 20 if model == "ocrv2-cls" else 6) for model in models}
             attempt("overhead", lambda: [bench.overhead(server, model) for model in models])
             attempt("fairness", lambda: [bench.fairness(server)])
             attempt(

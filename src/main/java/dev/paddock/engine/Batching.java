@@ -154,15 +154,24 @@ record Batching(int counts, List<Seam> inputs, List<Seam> outputs, Optional<Stri
         return found;
     }
 
+    /** Whether a CPU is faster on these inputs one item at a time. */
+    boolean hasLargeItems(List<Tensor> bound) {
+        long elements = 0;
+        for (Tensor input : bound) {
+            elements += input.size();
+        }
+        int[] found = elements < SMALLEST_LONE_ITEM ? null : countsOf(bound);
+        return found != null
+                && elements / found[0] >= SMALLEST_LONE_ITEM
+                && Stream.concat(inputs.stream(), outputs.stream()).allMatch(BY_ITEM::equals);
+    }
+
     /** Gives what {@code graph} gives for the whole batch, but runs it on one item at a time if the items are large. */
     List<Tensor> runInCache(List<Tensor> bound, UnaryOperator<List<Tensor>> graph) {
-        int[] found = countsOf(bound);
-        int items = found == null ? 1 : found[0];
-        if (items == 1
-                || bound.stream().mapToLong(Tensor::size).sum() / items < SMALLEST_LONE_ITEM
-                || !Stream.concat(inputs.stream(), outputs.stream()).allMatch(BY_ITEM::equals)) {
+        if (!hasLargeItems(bound) || bound.get(0).dim(0) == 1) {
             return graph.apply(bound);
         }
+        int items = bound.get(0).dim(0);
         List<Tensor> results = new ArrayList<>();
         for (int item = 0; item < items; item++) {
             List<Tensor> own = new ArrayList<>();

@@ -63,6 +63,12 @@ final class ForwardRun implements PreparedRun {
             }
             all.add((ForwardRun) mate);
         }
+        if (model.device().equals("cpu") && model.batching().hasLargeItems(bound)) {
+            // They would run one at a time even if joined, so copying them together and apart gains nothing.
+            return all.stream()
+                    .map(run -> run.named(model.compute(run.bound, options, checkpoint)::get))
+                    .toList();
+        }
         List<Tensor> joined = new ArrayList<>(bound.size());
         for (Seam seam : model.batching().inputs()) {
             joined.add(seam.join(

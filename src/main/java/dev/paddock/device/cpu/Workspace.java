@@ -7,6 +7,7 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 final class Workspace implements Host {
     /** Smaller arrays are cheaper to allocate than to track. */
     private static final int SMALLEST_TRACKED = 48;
-    /** An array that this many runs in a row did not use is let go. */
+    /** An array is let go once it is unused for this many runs, and for this long: models take turns, as those of OCR do. */
     private static final int RUNS_KEPT = 16;
+
+    private static final long NANOS_KEPT = TimeUnit.SECONDS.toNanos(10);
 
     private static final class Buffer {
         final Object array;
@@ -27,6 +30,7 @@ final class Workspace implements Host {
         int holders;
         boolean free;
         long lastRun;
+        long lastRunBegan;
 
         Buffer(Object array, int capacity, long bytes) {
             this.array = array;
@@ -47,6 +51,7 @@ final class Workspace implements Host {
 
     private Deadline deadline = Deadline.NONE;
     private long run;
+    private long began;
     private long bufferBytes;
     private long keptBytes;
 
@@ -58,6 +63,7 @@ final class Workspace implements Host {
     void begin(Deadline limit) {
         deadline = limit;
         run++;
+        began = System.nanoTime();
     }
 
     /** Takes every buffer back, whether or not the run came to its end. */
@@ -71,7 +77,7 @@ final class Workspace implements Host {
                 buffer.free = true;
             }
         }
-        drop(buffer -> run - buffer.lastRun >= RUNS_KEPT);
+        drop(buffer -> run - buffer.lastRun >= RUNS_KEPT && began - buffer.lastRunBegan >= NANOS_KEPT);
         owner.refund(keptBytes);
         keptBytes = 0;
     }
@@ -121,6 +127,7 @@ final class Workspace implements Host {
         }
         buffer.free = false;
         buffer.lastRun = run;
+        buffer.lastRunBegan = began;
         loose.add(buffer);
         return buffer.array;
     }
