@@ -16,11 +16,8 @@ import java.util.List;
  */
 final class FirstConvolution implements LineHead {
     private static final int WIDEST = 2;
-    /** For each stride, the stems of one vector and of two. */
-    private static final List<Stem> STEMS = VectorSupport.hasManyRegisters()
-            ? List.of(Stem.S1P8X1, Stem.S1P8X2, Stem.S2P8X1, Stem.S2P8X2)
-            : List.of(Stem.S1P8X1, Stem.S1P6X2, Stem.S2P8X1, Stem.S2P6X2);
 
+    private final List<Stem> stems = stems();
     private final Window window;
     private final int planes;
     private final int height;
@@ -68,8 +65,11 @@ final class FirstConvolution implements LineHead {
                 && op.window().dilations().equals(List.of(1, 1));
     }
 
+    /** For each stride, the stems of one vector and of two. Not a constant, as {@link #suits} must work with no Vector API. */
     static List<Stem> stems() {
-        return STEMS;
+        return VectorSupport.hasManyRegisters()
+                ? List.of(Stem.S1P8X1, Stem.S1P8X2, Stem.S2P8X1, Stem.S2P8X2)
+                : List.of(Stem.S1P8X1, Stem.S1P6X2, Stem.S2P8X1, Stem.S2P6X2);
     }
 
     @Override
@@ -135,7 +135,7 @@ final class FirstConvolution implements LineHead {
     private void convolve(float[] ring, int[] offsets, int stride, int outputs, float[] target, int at) {
         for (int v = 0; v < vectors; v += WIDEST) {
             boolean pair = v + 1 < vectors;
-            Stem stem = STEMS.get(2 * (stride - 1) + (pair ? 1 : 0));
+            Stem stem = stems.get(2 * (stride - 1) + (pair ? 1 : 0));
             int first = Simd.vectorStart(v, channels);
             int last = pair ? Simd.vectorStart(v + 1, channels) - first : 0;
             for (int column = 0; column < outputs; column += stem.pixels) {
