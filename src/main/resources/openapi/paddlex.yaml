@@ -17,6 +17,9 @@ paths:
       operationId: paddleXOcr
       summary: Read the text of a picture or a document
       description: Uses the pipeline that `paddock.paddlex.ocr` names.
+      parameters:
+        - $ref: '#/components/parameters/PredictPriority'
+        - $ref: '#/components/parameters/PredictTimeout'
       requestBody:
         required: true
         content:
@@ -66,6 +69,9 @@ paths:
       operationId: paddleXDetect
       summary: Find the objects in a picture
       description: Uses the model that `paddock.paddlex.object-detection` names.
+      parameters:
+        - $ref: '#/components/parameters/PredictPriority'
+        - $ref: '#/components/parameters/PredictTimeout'
       requestBody:
         required: true
         content:
@@ -111,6 +117,9 @@ paths:
       operationId: paddleXClassify
       summary: Classify a picture
       description: Uses the model that `paddock.paddlex.image-classification` names.
+      parameters:
+        - $ref: '#/components/parameters/PredictPriority'
+        - $ref: '#/components/parameters/PredictTimeout'
       requestBody:
         required: true
         content:
@@ -150,6 +159,9 @@ paths:
       operationId: paddleXSegment
       summary: Give each pixel of a picture its class
       description: Uses the model that `paddock.paddlex.semantic-segmentation` names.
+      parameters:
+        - $ref: '#/components/parameters/PredictPriority'
+        - $ref: '#/components/parameters/PredictTimeout'
       requestBody:
         required: true
         content:

@@ -94,6 +94,8 @@ paths:
         - {name: unclip_ratio, in: query, schema: {$ref: '#/components/schemas/OcrUnclipRatio'}}
         - {name: score_thresh, in: query, schema: {$ref: '#/components/schemas/OcrThreshold'}}
         - {name: line_margins, in: query, schema: {$ref: '#/components/schemas/OcrLineMargins'}}
+        - $ref: '#/components/parameters/PredictPriority'
+        - $ref: '#/components/parameters/PredictTimeout'
       requestBody:
         required: true
         content:

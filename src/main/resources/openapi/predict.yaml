@@ -20,6 +20,8 @@ paths:
         - $ref: '#/components/parameters/PredictThresh'
         - $ref: '#/components/parameters/PredictBoxThresh'
         - $ref: '#/components/parameters/PredictUnclipRatio'
+        - $ref: '#/components/parameters/PredictPriority'
+        - $ref: '#/components/parameters/PredictTimeout'
       requestBody: {$ref: '#/components/requestBodies/Predict'}
       responses:
         '200': {$ref: '#/components/responses/Predictions'}
@@ -52,6 +54,8 @@ paths:
         - $ref: '#/components/parameters/PredictThresh'
         - $ref: '#/components/parameters/PredictBoxThresh'
         - $ref: '#/components/parameters/PredictUnclipRatio'
+        - $ref: '#/components/parameters/PredictPriority'
+        - $ref: '#/components/parameters/PredictTimeout'
       requestBody: {$ref: '#/components/requestBodies/Predict'}
       responses:
         '200': {$ref: '#/components/responses/Predictions'}
@@ -134,6 +138,16 @@ components:
       in: query
       description: For text detection.
       schema: {$ref: '#/components/schemas/OcrUnclipRatio'}
+    PredictPriority:
+      name: priority
+      in: query
+      description: 1 is high, 0 and 2 are normal, and 3 or more is low.
+      schema: {type: integer, format: int64, minimum: 0}
+    PredictTimeout:
+      name: timeout
+      in: query
+      description: Microseconds for the whole request. It can only shorten the server's limit, which 0 leaves as it is.
+      schema: {type: integer, format: int64, minimum: 0}
   requestBodies:
     Predict:
       required: true

@@ -98,10 +98,10 @@ public final class PaddleXController {
     private void answer(
             HttpServletRequest request, HttpServletResponse reply, String fileField, List<String> fields, Route route)
             throws IOException {
-        Query.requireNone(request);
+        Query query = Query.ofSession(request, List.of());
         List<String> known =
                 Stream.concat(fields.stream(), Stream.of("visualize", LOG_ID)).toList();
-        SessionReply.send(inference, reply, session -> {
+        SessionReply.send(inference, query.urgency(), reply, session -> {
             RequestBody sent = RequestBody.inMemory(request, limits);
             PaddleXRequest body =
                     new PaddleXRequest(PredictBody.readAll(sent, session.memory()), fileField, known, session.memory());

@@ -35,8 +35,8 @@ import tools.jackson.databind.node.ObjectNode;
 public final class PipelinesController {
     private static final int LONGEST_DEFINITION = 64 << 10;
     private static final String DRAW = "draw";
-    private static final String[] OPTIONS =
-            Stream.concat(Stream.of(DRAW), OcrRequest.OPTIONS.stream()).toArray(String[]::new);
+    private static final List<String> OPTIONS =
+            Stream.concat(Stream.of(DRAW), OcrRequest.OPTIONS.stream()).toList();
 
     private final Pipelines pipelines;
     private final InferenceService inference;
@@ -86,10 +86,11 @@ public final class PipelinesController {
 
     @PostMapping("/{name}/predict")
     void predict(@PathVariable String name, HttpServletRequest request, HttpServletResponse reply) throws IOException {
-        Options options = new Query(request, OPTIONS).options();
+        Query query = Query.ofSession(request, OPTIONS);
+        Options options = query.options();
         boolean draw = options.flag(DRAW, false);
         StoredPipeline stored = pipelines.get(name);
-        SessionReply.send(inference, reply, session -> {
+        SessionReply.send(inference, query.urgency(), reply, session -> {
             OcrRequest ocr = new OcrRequest(session, stored, options);
             Pages pages = new Pages(session, pageLimits);
             List<SentFile> files = new PredictBody(request, limits).files(session.memory());

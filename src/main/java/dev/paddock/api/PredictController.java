@@ -1,7 +1,6 @@
 package dev.paddock.api;
 
 import dev.paddock.inference.Predictions;
-import dev.paddock.task.Options;
 import dev.paddock.task.TaskSummary;
 import dev.paddock.task.ocr.DetectionParameters;
 import jakarta.servlet.http.HttpServletRequest;
@@ -42,8 +41,9 @@ public final class PredictController {
             HttpServletRequest request,
             HttpServletResponse reply)
             throws IOException {
-        Options options = new Query(request, OPTIONS.toArray(String[]::new)).options();
-        predictions.predict(name, version, options, new PredictBody(request, limits), (stored, kind, results) -> {
+        Query query = Query.ofSession(request, OPTIONS);
+        PredictBody sent = new PredictBody(request, limits);
+        predictions.predict(name, version, query.urgency(), query.options(), sent, (stored, kind, results) -> {
             Map<String, Object> body = new LinkedHashMap<>();
             body.put("model", stored.model());
             body.put("version", stored.number());

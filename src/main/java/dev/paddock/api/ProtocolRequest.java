@@ -3,11 +3,11 @@ package dev.paddock.api;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.inference.InferRequest;
+import dev.paddock.inference.Urgency;
 import dev.paddock.scheduler.Cancellation;
 import dev.paddock.scheduler.Priority;
 import dev.paddock.tensor.Tensor;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -110,10 +110,7 @@ public record ProtocolRequest(
             switch (key) {
                 case "binary_data_output" -> binaryByDefault = value.bool();
                 case "priority" -> priority = Priority.ofLevel(value.count(Long.MAX_VALUE));
-                case "timeout" -> {
-                    long micros = value.count(Long.MAX_VALUE);
-                    timeout = micros == 0 ? Optional.empty() : Optional.of(Duration.of(micros, ChronoUnit.MICROS));
-                }
+                case "timeout" -> timeout = Urgency.timeoutOf(value.count(Long.MAX_VALUE));
                 default -> {}
             }
         }

@@ -2,7 +2,9 @@ package dev.paddock.api;
 
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.inference.Urgency;
 import dev.paddock.program.Names;
+import dev.paddock.scheduler.Priority;
 import dev.paddock.task.Options;
 import jakarta.servlet.http.HttpServletRequest;
 import java.math.BigDecimal;
@@ -13,12 +15,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A request's query, in which a misspelt key is refused. The servlet API's parameters will not do: to find them, it
  * consumes a body that curl has labelled as a form.
  */
 final class Query {
+    private static final String PRIORITY = "priority";
+    private static final String TIMEOUT = "timeout";
+
     private final Map<String, String> values = new HashMap<>();
 
     Query(HttpServletRequest request, String... keys) {
@@ -37,6 +43,13 @@ final class Query {
         }
     }
 
+    /** For a route that runs a session, and so also takes what {@link #urgency} reads. */
+    static Query ofSession(HttpServletRequest request, List<String> options) {
+        return new Query(
+                request,
+                Stream.concat(options.stream(), Stream.of(PRIORITY, TIMEOUT)).toArray(String[]::new));
+    }
+
     static void requireNone(HttpServletRequest request) {
         var unused = new Query(request);
     }
@@ -46,7 +59,16 @@ final class Query {
     }
 
     Options options() {
-        return new Options(values);
+        Map<String, String> options = new HashMap<>(values);
+        options.remove(PRIORITY);
+        options.remove(TIMEOUT);
+        return new Options(options);
+    }
+
+    Urgency urgency() {
+        return new Urgency(
+                Priority.ofLevel(count(PRIORITY, "Give 1 for high, 2 for normal or 3 for low.")),
+                Urgency.timeoutOf(count(TIMEOUT, "Give a whole number of microseconds, such as 500000.")));
     }
 
     String required(String key) {
@@ -81,6 +103,18 @@ final class Query {
             throw cannotBe(key, "Use one of %s.".formatted(Names.list(spellings)));
         }
         return choices.get(position);
+    }
+
+    private long count(String key, String remedy) {
+        try {
+            long count = Long.parseLong(values.getOrDefault(key, "0"));
+            if (count < 0) {
+                throw cannotBe(key, remedy);
+            }
+            return count;
+        } catch (NumberFormatException notWhole) {
+            throw cannotBe(key, remedy);
+        }
     }
 
     private PaddockException cannotBe(String key, String remedy) {

@@ -2,10 +2,9 @@ package dev.paddock.api;
 
 import dev.paddock.inference.InferenceService;
 import dev.paddock.inference.Session;
-import dev.paddock.scheduler.Priority;
+import dev.paddock.inference.Urgency;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Optional;
 import org.springframework.http.MediaType;
 
 /** Answers a request within one session: the whole reply is made before any of it is sent. */
@@ -17,8 +16,9 @@ final class SessionReply {
 
     private SessionReply() {}
 
-    static void send(InferenceService inference, HttpServletResponse reply, Work work) throws IOException {
-        try (Session session = inference.begin(Priority.NORMAL, Optional.empty())) {
+    static void send(InferenceService inference, Urgency urgency, HttpServletResponse reply, Work work)
+            throws IOException {
+        try (Session session = inference.begin(urgency)) {
             Object body;
             try {
                 body = work.answer(session);

@@ -114,12 +114,18 @@ public final class InferenceService {
     }
 
     /** Admits a request that makes many runs. As many may be open at once as may wait in a queue. */
-    public Session begin(Priority priority, Optional<Duration> timeout) {
-        int most = scheduler.limits().requests();
+    public Session begin(Urgency urgency) {
+        int most = Math.max(1, scheduler.limits().placesFor(urgency.priority()));
         if (sessions.getAndUpdate(open -> open < most ? open + 1 : open) >= most) {
             throw Refusals.full(most);
         }
-        return new Session(registry, scheduler, mirror, deadlineOf(timeout), priority, sessions::decrementAndGet);
+        return new Session(
+                registry,
+                scheduler,
+                mirror,
+                deadlineOf(urgency.timeout()),
+                urgency.priority(),
+                sessions::decrementAndGet);
     }
 
     /** Runs a copy of a live request, if nothing else needs the device or the memory. It neither waits nor throws. */

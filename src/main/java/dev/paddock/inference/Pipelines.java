@@ -5,7 +5,6 @@ import dev.paddock.error.PaddockException;
 import dev.paddock.program.Names;
 import dev.paddock.repository.PipelineRepository;
 import dev.paddock.repository.StoredPipeline;
-import dev.paddock.scheduler.Priority;
 import dev.paddock.task.config.TaskKind;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +63,7 @@ public final class Pipelines {
                     "'%s' cannot be a pipeline's name.".formatted(pipeline.name()),
                     "Use up to 128 ASCII letters, digits, '_', '.' and '-', and do not start with '.' or '-'.");
         }
-        try (Session session = inference.begin(Priority.NORMAL, Optional.empty())) {
+        try (Session session = inference.begin(Urgency.USUAL)) {
             var unused = SessionStage.assemble(session, pipeline.models());
         } catch (PaddockException refusal) {
             // What is not found is in the body, and not at the route's path.

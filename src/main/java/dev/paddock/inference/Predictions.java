@@ -5,7 +5,6 @@ import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.program.Names;
 import dev.paddock.repository.StoredVersion;
-import dev.paddock.scheduler.Priority;
 import dev.paddock.scheduler.Reservation;
 import dev.paddock.task.Answer;
 import dev.paddock.task.ModelTask;
@@ -21,7 +20,6 @@ import dev.paddock.task.vision.Classifier;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Answers pictures and texts with one model's task. A request is one {@link Session}, whatever it holds. */
@@ -48,9 +46,10 @@ public final class Predictions {
         this.limits = limits;
     }
 
-    public void predict(String model, @Nullable String version, Options options, Body body, Reply reply)
+    public void predict(
+            String model, @Nullable String version, Urgency urgency, Options options, Body body, Reply reply)
             throws IOException {
-        try (Session session = inference.begin(Priority.NORMAL, Optional.empty())) {
+        try (Session session = inference.begin(urgency)) {
             Session.Target target = session.open(model, version);
             Task task;
             List<Map<String, Object>> results;

@@ -46,9 +46,8 @@ final class Rota {
 
     /** An empty lane takes a job of any size, or neither a large job nor a quiet model could count on a place. */
     synchronized void refuseIfFull(Lane lane, Priority priority, long bytes) {
-        int places = priority == Priority.LOW ? limits.requests() / 2 : limits.requests();
         if (lane.countedRequests > 0
-                && (lane.countedRequests >= places
+                && (lane.countedRequests >= limits.placesFor(priority)
                         || counted >= (long) FULL_LANES * limits.requests()
                         || lane.countedBytes + bytes > limits.bytes())) {
             throw Refusals.full(lane.countedRequests);

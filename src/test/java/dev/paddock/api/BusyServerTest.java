@@ -13,6 +13,7 @@ import dev.paddock.engine.RunOptions;
 import dev.paddock.inference.InferenceService;
 import dev.paddock.inference.ModelRegistry;
 import dev.paddock.inference.Session;
+import dev.paddock.inference.Urgency;
 import dev.paddock.scheduler.Deadline;
 import dev.paddock.scheduler.FakeModel;
 import dev.paddock.scheduler.Job;
@@ -152,7 +153,7 @@ class BusyServerTest {
     void aSessionsRunsAreMergedAndNeverRefusedThoughTheyOutnumberTheQueue() throws IOException {
         upload("crops", 1);
         InferenceService inference = server.context().getBean(InferenceService.class);
-        try (Session session = inference.begin(Priority.NORMAL, Optional.empty())) {
+        try (Session session = inference.begin(Urgency.USUAL)) {
             Session.Target target = session.open("crops", null);
             assertThat(target.model().whyUnbatchable()).isEmpty();
             List<Map<String, Tensor>> crops = IntStream.range(0, 150)
@@ -179,8 +180,7 @@ class BusyServerTest {
         upload("left", 1);
         CompletableFuture<Void> gate = occupyWorkers();
         CompletableFuture<List<NamedTensor>> run;
-        try (Session session =
-                server.context().getBean(InferenceService.class).begin(Priority.NORMAL, Optional.empty())) {
+        try (Session session = server.context().getBean(InferenceService.class).begin(Urgency.USUAL)) {
             run = session.open("left", null).submit(Map.of("image", pictures(0, 1)));
         }
         assertThat(scheduler.device("cpu").queuedRequests()).isZero();
@@ -243,8 +243,8 @@ class BusyServerTest {
         ModelRegistry registry = server.context().getBean(ModelRegistry.class);
         Duration day = Duration.ofDays(1);
         Map.of(day, Duration.ZERO, Duration.ZERO, day).forEach((limit, asked) -> {
-            try (Session session =
-                    new InferenceService(registry, scheduler, limit).begin(Priority.NORMAL, Optional.of(asked))) {
+            try (Session session = new InferenceService(registry, scheduler, limit)
+                    .begin(new Urgency(Priority.NORMAL, Optional.of(asked)))) {
                 assertThatThrownBy(session::checkDeadline).hasMessageContaining("deadline of 0 s");
             }
         });

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.paddock.error.ErrorCode;
-import dev.paddock.scheduler.Priority;
 import dev.paddock.scheduler.Reservation;
 import dev.paddock.tensor.Tensor;
 import java.io.IOException;
@@ -43,7 +42,7 @@ class RequestMemoryTest extends RiggedTest {
         rig.loader.last().duringRun = () -> {
             throw new OutOfMemoryError();
         };
-        try (Session other = rig.inference.begin(Priority.NORMAL, Optional.empty());
+        try (Session other = rig.inference.begin(Urgency.USUAL);
                 Reservation memory = rig.inference.reserve()) {
             other.memory().grow(1);
             var answer = rig.inference.inferAsync("m", null, memory, expected -> REQUEST);
