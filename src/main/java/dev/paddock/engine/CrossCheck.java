@@ -4,8 +4,11 @@ import dev.paddock.device.Deadline;
 import dev.paddock.device.Executable;
 import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
+import dev.paddock.graph.Chance;
+import dev.paddock.graph.Graph;
 import dev.paddock.tensor.Tensor;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -27,6 +30,7 @@ final class CrossCheck implements AutoCloseable {
 
     private final Supplier<Executable> compiler;
     private final Signature signature;
+    private final BitSet randomOutputs;
     private final boolean exact;
     private final double tolerance;
 
@@ -35,15 +39,16 @@ final class CrossCheck implements AutoCloseable {
     private @Nullable List<Tensor> expected;
     private @Nullable String whySkipped;
 
-    CrossCheck(Supplier<Executable> compiler, Signature signature, String precision) {
+    CrossCheck(Graph graph, Supplier<Executable> compiler, Signature signature, String precision) {
         this.compiler = compiler;
         this.signature = signature;
+        this.randomOutputs = Chance.randomOutputs(graph);
         this.exact = precision.equals("fp32");
         this.tolerance = exact ? 2e-3 : 5e-2;
     }
 
     /**
-     * Returns why there is no verdict, if there is none.
+     * Returns why some or all of the outputs have no verdict, if any have none.
      *
      * @throws PaddockException with {@code DEVICE_UNAVAILABLE} if the answers differ, or {@code TOO_LARGE} if there is no
      *     room to run
@@ -67,7 +72,7 @@ final class CrossCheck implements AutoCloseable {
             }
             if (difference != null) {
                 if (isUnsteady(wanted)) {
-                    return Optional.of("They are random, or hang on ties.");
+                    return Optional.of("They hang on ties.");
                 }
                 throw new PaddockException(
                         ErrorCode.DEVICE_UNAVAILABLE,
@@ -75,7 +80,7 @@ final class CrossCheck implements AutoCloseable {
                         "Use the CPU.");
             }
         }
-        return Optional.empty();
+        return randomOutputs.isEmpty() ? Optional.empty() : Optional.of("Some outputs are random; any others agree.");
     }
 
     private @Nullable List<Tensor> expected() {
@@ -125,6 +130,9 @@ final class CrossCheck implements AutoCloseable {
     /** The first difference, as a sentence; null for none. */
     private @Nullable String difference(List<Tensor> got, List<Tensor> wanted) {
         for (Signature.Output output : signature.select(List.of())) {
+            if (randomOutputs.get(output.position())) {
+                continue;
+            }
             Tensor tensor = got.get(output.position());
             Tensor want = wanted.get(output.position());
             if (!tensor.hasShapeOf(want)) {

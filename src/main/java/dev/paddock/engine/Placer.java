@@ -91,7 +91,7 @@ final class Placer implements AutoCloseable {
     Replicas place(Graph graph, Signature signature, Settings settings) {
         List<GpuExecutable> copies = new ArrayList<>();
         Set<String> notes = new LinkedHashSet<>();
-        try (CrossCheck check = new CrossCheck(() -> cpu.compile(graph), signature, settings.precision())) {
+        try (CrossCheck check = new CrossCheck(graph, () -> cpu.compile(graph), signature, settings.precision())) {
             for (Gpu gpu : candidates(settings.device())) {
                 try {
                     copies.add(load(gpu.backend(settings.precision(), cpu), graph, check, notes));
@@ -120,7 +120,7 @@ final class Placer implements AutoCloseable {
         GpuExecutable copy = backend.compile(graph);
         try {
             check.examine(copy)
-                    .ifPresent(why -> notes.add("The GPU's answers were not checked against the CPU's. " + why));
+                    .ifPresent(why -> notes.add("The GPU's answers were not all checked against the CPU's. " + why));
             return copy;
         } catch (RuntimeException | Error failure) {
             copy.close();

@@ -170,6 +170,21 @@ class PlacementTest {
         }
 
         @Test
+        void aModelThatTossesCoinsGetsTheGpuHoweverTheyFall() {
+            Path coins = Samples.folder("linalg-more/random-but-certain.legacy-2.6");
+            try (Engine engine = engine()) {
+                for (int attempt = 0; attempt < 20; attempt++) {
+                    try (Model model = engine.load(coins, Settings.defaults().withDevice("cuda"))) {
+                        assertThat(model.placement().notes())
+                                .singleElement()
+                                .asString()
+                                .contains("Some outputs are random");
+                    }
+                }
+            }
+        }
+
+        @Test
         void aModelThatAnswersWronglyStaysOnTheCpu() {
             StandIn.fail("enqueue", 1, StandIn.ALWAYS);
             try (Engine engine = engine()) {

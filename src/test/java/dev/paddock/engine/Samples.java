@@ -67,7 +67,7 @@ public final class Samples {
                 TarArchiveInputStream archive = new TarArchiveInputStream(new BZip2CompressorInputStream(file))) {
             FileSystemUtils.deleteRecursively(root);
             for (TarArchiveEntry entry = archive.getNextEntry(); entry != null; entry = archive.getNextEntry()) {
-                if (entry.getName().startsWith("surgery/")) {
+                if (entry.getName().startsWith("surgery/") || entry.getName().startsWith("linalg-more/random-")) {
                     Path target = entry.resolveIn(root);
                     Files.createDirectories(target.resolve("..").normalize());
                     Files.copy(archive, target);
