@@ -2,7 +2,6 @@ package dev.paddock.autodiff;
 
 import dev.paddock.graph.ControlOps;
 import dev.paddock.graph.Graph;
-import dev.paddock.graph.LossOps;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.RandomOps;
@@ -59,7 +58,7 @@ final class ControlRules {
     /** Refuses a body that would not compute the same again. */
     static void requireNoDraws(Graph body) {
         for (Node node : body.nodes()) {
-            if (node.op() instanceof RandomOps.Draw || node.op() instanceof LossOps.SampleClasses) {
+            if (node.op() instanceof RandomOps.Draw) {
                 throw Rules.noGradient(
                         node.origin(), " here, since it would draw other random numbers on the way back");
             } else if (node.op() instanceof Op.Nested nested) {

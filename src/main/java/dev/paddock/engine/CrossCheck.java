@@ -28,9 +28,9 @@ final class CrossCheck implements AutoCloseable {
     /** The first run compiles the kernels. */
     private static final Duration GPU_TIME = Duration.ofMinutes(5);
 
+    private final Graph graph;
     private final Supplier<Executable> compiler;
     private final Signature signature;
-    private final BitSet randomOutputs;
     private final boolean exact;
     private final double tolerance;
 
@@ -40,9 +40,9 @@ final class CrossCheck implements AutoCloseable {
     private @Nullable String whySkipped;
 
     CrossCheck(Graph graph, Supplier<Executable> compiler, Signature signature, String precision) {
+        this.graph = graph;
         this.compiler = compiler;
         this.signature = signature;
-        this.randomOutputs = Chance.randomOutputs(graph);
         this.exact = precision.equals("fp32");
         this.tolerance = exact ? 2e-3 : 5e-2;
     }
@@ -58,10 +58,11 @@ final class CrossCheck implements AutoCloseable {
         if (wanted == null) {
             return Optional.ofNullable(whySkipped);
         }
+        BitSet randomOutputs = Chance.randomOutputs(graph);
         for (int run = 0; run < RUNS; run++) {
             String difference;
             try {
-                difference = difference(copy.run(inputs, Deadline.after(GPU_TIME)), wanted);
+                difference = difference(copy.run(inputs, Deadline.after(GPU_TIME)), wanted, randomOutputs);
             } catch (PaddockException refusal) {
                 if (refusal.code() == ErrorCode.OVERLOADED) {
                     return Optional.of(refusal.detail());
@@ -71,7 +72,7 @@ final class CrossCheck implements AutoCloseable {
                 difference = refusal.detail();
             }
             if (difference != null) {
-                if (isUnsteady(wanted)) {
+                if (isUnsteady(wanted, randomOutputs)) {
                     return Optional.of("They hang on ties.");
                 }
                 throw new PaddockException(
@@ -107,9 +108,9 @@ final class CrossCheck implements AutoCloseable {
     }
 
     /** Whether the CPU differs from itself once the inputs are moved by about as much as the GPU rounds. */
-    private boolean isUnsteady(List<Tensor> wanted) {
+    private boolean isUnsteady(List<Tensor> wanted, BitSet randomOutputs) {
         try {
-            return difference(onCpu(scattered(inputs, exact ? 1e-5 : 1e-3)), wanted) != null;
+            return difference(onCpu(scattered(inputs, exact ? 1e-5 : 1e-3)), wanted, randomOutputs) != null;
         } catch (PaddockException refusal) {
             return true;
         }
@@ -128,7 +129,7 @@ final class CrossCheck implements AutoCloseable {
     }
 
     /** The first difference, as a sentence; null for none. */
-    private @Nullable String difference(List<Tensor> got, List<Tensor> wanted) {
+    private @Nullable String difference(List<Tensor> got, List<Tensor> wanted, BitSet randomOutputs) {
         for (Signature.Output output : signature.select(List.of())) {
             if (randomOutputs.get(output.position())) {
                 continue;

@@ -28,7 +28,6 @@ public final class Chance {
             return nested.bodies().stream()
                     .anyMatch(body -> !randomOutputs(body).isEmpty());
         }
-        return (op instanceof RandomOps.Draw draw && draw.seed() == 0)
-                || (op instanceof LossOps.SampleClasses sample && sample.seed() == 0);
+        return op instanceof RandomOps.Draw draw && draw.seed() == 0;
     }
 }

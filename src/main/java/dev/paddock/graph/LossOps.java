@@ -55,18 +55,13 @@ public final class LossOps {
      *
      * @param seed 0 for a different draw in each run
      */
-    public record SampleClasses(int classes, int samples, long seed) implements Op {
+    public record SampleClasses(int classes, int samples, long seed) implements RandomOps.Draw {
         @Override
         public List<Type> infer(List<Type> in) {
             Type labels = in.get(0);
             Domain.INDEX.check(labels, "the label");
             require(samples > 0 && samples <= classes, "%s of %s classes cannot be drawn", samples, classes);
             return List.of(labels.withoutContents(), Type.ofRank(labels.dtype(), 1));
-        }
-
-        @Override
-        public boolean isRepeatable() {
-            return false;
         }
     }
 }

@@ -10,7 +10,7 @@ public final class RandomOps {
     private RandomOps() {}
 
     /** Marks an operator that is never folded or shared. */
-    public interface Draw extends Op.Single {
+    public interface Draw extends Op {
         long seed();
 
         @Override
@@ -20,7 +20,7 @@ public final class RandomOps {
     }
 
     /** Takes a shape. The numbers are standard normal, or else uniform in [0, 1); with a seed they are Paddle's own. */
-    public record Noise(boolean normal, DType dtype, long seed) implements Draw {
+    public record Noise(boolean normal, DType dtype, long seed) implements Draw, Op.Single {
         @Override
         public Type inferOne(List<Type> in) {
             return Type.of(dtype, ShapeOps.sizes(in.get(0)));
@@ -28,7 +28,7 @@ public final class RandomOps {
     }
 
     /** Takes a shape, and gives int64 numbers from {@code low} up to, not including, {@code high}. */
-    public record Integers(long low, long high, long seed) implements Draw {
+    public record Integers(long low, long high, long seed) implements Draw, Op.Single {
         @Override
         public Type inferOne(List<Type> in) {
             require(low < high, "there is no integer from %s up to %s", low, high);
@@ -47,7 +47,7 @@ public final class RandomOps {
     }
 
     /** Takes float64 parameters of one shape, and draws a number for each place. */
-    public record Sample(Law law, long seed) implements Draw {
+    public record Sample(Law law, long seed) implements Draw, Op.Single {
         @Override
         public Type inferOne(List<Type> in) {
             return in.get(0);
@@ -58,7 +58,7 @@ public final class RandomOps {
      * Takes float64 weights along the last axis, the number of draws, and perhaps a seed for each row; gives int64
      * positions on that axis.
      */
-    public record Choose(boolean replacement, long seed) implements Draw {
+    public record Choose(boolean replacement, long seed) implements Draw, Op.Single {
         @Override
         public Type inferOne(List<Type> in) {
             return in.get(0).withDim(-1, ShapeOps.sizes(in.get(1)).get(0)).withDType(DType.INT64);

@@ -7,7 +7,6 @@ import dev.paddock.graph.Dim;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
-import dev.paddock.graph.RandomOps;
 import dev.paddock.graph.ShapeOps;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
@@ -137,7 +136,7 @@ public final class RowProof {
                 || op instanceof ArrayOps.ArrayOp
                 || op instanceof ControlOps.Absent
                 || op instanceof ControlOps.IsSet;
-        Entangled.unless(pure && op.getClass().getEnclosingClass() != RandomOps.class, "draws random numbers");
+        Entangled.unless(pure, "draws random numbers");
         if (in.stream().allMatch(Shared.class::isInstance)) {
             return shared(op, in);
         }
