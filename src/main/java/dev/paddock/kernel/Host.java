@@ -43,6 +43,11 @@ public interface Host {
      */
     void parallel(int count, long itemCost, Range body);
 
+    /** The most threads that {@link #parallel} uses. No result may depend on it. */
+    default int threads() {
+        return 1;
+    }
+
     /** Throws if the run is out of time. {@link #parallel} does so between pieces. */
     void checkDeadline();
 }

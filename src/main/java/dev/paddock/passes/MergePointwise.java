@@ -51,7 +51,7 @@ final class MergePointwise extends Rewrite {
                 : builder.scalar(DType.FLOAT32, 0).broadcast(channels);
     }
 
-    private static boolean isPointwise(Node node) {
+    static boolean isPointwise(Node node) {
         return node.op().equals(new NetworkOps.Conv(Window.plain(2), 1))
                 && node.output().dtype() == DType.FLOAT32
                 && node.inputs().stream().skip(1).allMatch(Value::isConstant)

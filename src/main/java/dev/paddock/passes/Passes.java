@@ -35,6 +35,7 @@ public final class Passes {
         result = run("choosing layouts", result, ChooseLayouts::new, after);
         result = run("folding affines", result, FoldAffines::new, after);
         result = run("merging convolutions", result, MergePointwise::new, after);
+        result = run("averaging first", result, AverageFirst::new, after);
         result = run("absorbing transposes", result, source -> new AbsorbTransposes(source, isHead), after);
         return run("fusing", result, source -> new Fuse(source, isStep, isHead), after);
     }

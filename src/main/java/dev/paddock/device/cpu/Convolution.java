@@ -8,6 +8,7 @@ import dev.paddock.kernel.Call;
 import dev.paddock.kernel.Sliding;
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -84,7 +85,8 @@ final class Convolution implements LineHead {
     }
 
     @Override
-    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
+    public Lines lines(List<Lines> images, int[] outShape, Epilogue epilogue) {
+        Lines input = images.get(0);
         int pixels = outShape[2];
         Lines.Needs needs = new Lines.Needs(
                 groups * Gemm.cost(Tensor.sizeOf(outShape) / outShape[3], gemm.panels.depth, gemm.panels.width),

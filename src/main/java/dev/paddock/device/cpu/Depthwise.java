@@ -9,6 +9,7 @@ import dev.paddock.kernel.Call;
 import dev.paddock.kernel.Sliding;
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * A two-dimensional convolution with one filter for each channel. Each thread keeps the input rows that the kernel spans
@@ -82,8 +83,8 @@ final class Depthwise implements LineHead {
     }
 
     @Override
-    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
-        return strip(input, outShape, 0, outShape[2], epilogue);
+    public Lines lines(List<Lines> images, int[] outShape, Epilogue epilogue) {
+        return strip(images.get(0), outShape, 0, outShape[2], epilogue);
     }
 
     /** The output's columns from {@code first} on, {@code count} of them. */
@@ -97,7 +98,7 @@ final class Depthwise implements LineHead {
         Lines.Needs needs = new Lines.Needs(
                 (long) Tensor.sizeOf(shape) / channels * vectors * (height * width + 16),
                 weights.length + window.span(0, height) * input.length,
-                (int) (window.span(0, height) - 1) / down.stride());
+                input.isStored() ? 0 : (int) (window.span(0, height) - 1) / down.stride());
         return input.then(shape, needs, (scratch, line, target, at) -> {
             // Fewer channels than a vector spill, and fewer pixels than a stencil's do too.
             boolean direct = channels >= LANES && count >= Stencil.PIXELS;

@@ -21,6 +21,12 @@ final class Epilogue {
 
     private static final int BLOCK = 1024;
 
+    /** What a chain reads beside its head's values. */
+    sealed interface Operand permits Spread, Streamed {}
+
+    /** An image of the output's shape that is computed as it is read. Each stretch must then lie within one row. */
+    record Streamed(Lines image, int branch) implements Operand {}
+
     /** A thread's buffers for results and for broadcast operands, and where each register currently is. */
     static final class Registers {
         private float[][] buffers = {};
@@ -53,9 +59,9 @@ final class Epilogue {
 
     private final long id = NEXT_ID.incrementAndGet();
     private final @Nullable Chain chain;
-    private final Spread[] operands;
+    private final Operand[] operands;
 
-    private Epilogue(@Nullable Chain chain, Spread[] operands) {
+    Epilogue(@Nullable Chain chain, Operand[] operands) {
         this.chain = chain;
         this.operands = operands;
     }
@@ -94,11 +100,11 @@ final class Epilogue {
         int whole = count & -LANES;
         for (int done = 0; done < whole; done += BLOCK) {
             int length = Math.min(BLOCK, whole - done);
-            locate(program, registers, head, headAt + done, index + done, length);
+            locate(program, scratch, head, headAt + done, index + done, length);
             execute(program, registers, target, at + done, length);
         }
         if (whole < count) {
-            locate(program, registers, head, headAt + whole, index + whole, count - whole);
+            locate(program, scratch, head, headAt + whole, index + whole, count - whole);
             for (int register = 0; register < Math.max(1, program.firstOperand + operands.length); register++) {
                 if (registers.arrays[register] != registers.buffers[register]) {
                     System.arraycopy(
@@ -118,12 +124,17 @@ final class Epilogue {
         Arrays.fill(registers.arrays, 0, program.firstResult, Simd.NONE);
     }
 
-    private void locate(Chain program, Registers registers, float[] head, int headAt, int at, int count) {
+    private void locate(Chain program, Scratch scratch, float[] head, int headAt, int at, int count) {
+        Registers registers = scratch.registers;
         registers.point(0, head, headAt);
         for (int i = 0; i < operands.length; i++) {
-            Spread operand = operands[i];
             int register = program.firstOperand + i;
-            if (operand.isDense()) {
+            if (!(operands[i] instanceof Spread operand)) {
+                Streamed streamed = (Streamed) operands[i];
+                Lines image = streamed.image();
+                registers.point(
+                        register, image.fetch(scratch, streamed.branch(), at / image.length, 1, 1), at % image.length);
+            } else if (operand.isDense()) {
                 registers.point(register, operand.values, at);
             } else if (program.reads(register)) {
                 broadcast(operand, registers, register, at, count);

@@ -78,7 +78,8 @@ final class FirstConvolution implements LineHead {
     }
 
     @Override
-    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
+    public Lines lines(List<Lines> images, int[] outShape, Epilogue epilogue) {
+        Lines input = images.get(0);
         int[] in = {input.shape[0], input.shape[2], input.shape[3], planes};
         Sliding[] axes = Sliding.of(window, in, outShape, axis -> axis == 0 ? height : width);
         Sliding down = axes[1];

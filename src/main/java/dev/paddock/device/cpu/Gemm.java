@@ -15,6 +15,11 @@ final class Gemm {
     /** So few rows make too few blocks for the threads, so they are made ahead and shared. */
     private static final int MOST_SHARED_ROWS = 256;
 
+    /** So many rows repay reading all the weights again, up to {@link #MOST_REREAD} floats of them. */
+    private static final int TALL_BLOCK = 32;
+
+    private static final int MOST_REREAD = 512 * 1024;
+
     /** Left-hand rows that must be made, such as the patches of a convolution. */
     interface Source {
         /** How many floats {@link #gather} may spoil after each row. */
@@ -80,7 +85,8 @@ final class Gemm {
 
     /**
      * Small weights meet small blocks of rows, whose output stays in the first cache. Large weights come from memory, so
-     * they meet as many rows as the second cache holds, and threads divide the panels between them.
+     * they meet as many rows as the second cache holds. Threads divide the rows if there are plenty, since the next kernel
+     * then finds them in the same cache, and otherwise the panels.
      */
     private void run(
             Host host, float[] a, int stride, @Nullable Source source, int rows, float[] out, Epilogue epilogue) {
@@ -89,8 +95,17 @@ final class Gemm {
         int most = blockHeight(source);
         // An even number of blocks keeps two threads busy to the end.
         int blocks = rows <= most ? 1 : Simd.ceilDiv(rows, 2 * most) * 2;
-        int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), unit) * unit;
+        int threads = host.threads();
         boolean split = groups == 1 && source == null && (!isCached() || blocks < 4);
+        if (split && threads > 1) {
+            if (rows >= 2 * threads * TALL_BLOCK && packed.length <= MOST_REREAD) {
+                blocks = Simd.ceilDiv(Math.max(blocks, 2 * threads), threads) * threads;
+                split = false;
+            } else if (blocks * panels.count < threads) {
+                blocks = Simd.ceilDiv(threads, panels.count);
+            }
+        }
+        int height = Simd.ceilDiv(Simd.ceilDiv(rows, blocks), unit) * unit;
         int parts = split ? panels.count : 1;
         host.parallel(
                 Simd.ceilDiv(rows, height) * parts,
@@ -111,7 +126,7 @@ final class Gemm {
                                 row,
                                 Math.min(height, rows - row),
                                 first,
-                                split ? end : panels.count,
+                                parts > 1 ? end : panels.count,
                                 out,
                                 row * width,
                                 epilogue);

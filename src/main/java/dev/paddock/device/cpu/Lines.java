@@ -28,6 +28,16 @@ final class Lines {
      */
     record Needs(long work, long cached, int overlap) {
         static final Needs NOTHING = new Needs(0, 0, 0);
+
+        /** These, and those of an image that is read beside the first. */
+        Needs beside(Lines other) {
+            return other.isStored()
+                    ? this
+                    : new Needs(
+                            work + other.needs.work,
+                            cached + other.needs.cached + other.length,
+                            Math.max(overlap, other.needs.overlap));
+        }
     }
 
     final int[] shape;
@@ -60,23 +70,48 @@ final class Lines {
                 new Needs(
                         needs.work() + own.work(),
                         needs.cached() + own.cached() + (writer == null ? 0 : length),
-                        needs.overlap() + (writer == null ? 0 : own.overlap())));
+                        needs.overlap() + own.overlap()));
+    }
+
+    /** The same rows, which also need an image that their epilogue reads. */
+    Lines beside(Lines operand) {
+        return new Lines(shape, stored, writer, needs.beside(operand));
     }
 
     int count() {
         return shape[0] * shape[1];
     }
 
+    boolean isStored() {
+        return writer == null;
+    }
+
     /** The array that holds a row at {@link #offset}, until the reader asks for another. */
     float[] fetch(Scratch reader, int line) {
+        return fetch(reader, 0, line, 1, 1);
+    }
+
+    /**
+     * The array that holds {@code count} rows from the first one's {@link #offset} on. Those of the last call are not computed
+     * again.
+     *
+     * @param branch which of the reader's images this is
+     * @param most the largest count that the reader ever asks for
+     */
+    float[] fetch(Scratch reader, int branch, int first, int count, int most) {
         if (writer == null) {
             return stored;
         }
-        Scratch own = reader.inner(id);
-        float[] buffer = own.floats(Scratch.Use.LINE, length);
-        if (own.line != line) {
-            writer.write(own, line, buffer, 0);
-            own.line = line;
+        Scratch own = reader.inner(branch, id);
+        float[] buffer = own.floats(Scratch.Use.LINE, (long) most * length);
+        int passed = first - own.firstLine;
+        int kept = passed < 0 ? 0 : Math.max(0, own.lineCount - passed);
+        if (passed > 0 && kept > 0) {
+            System.arraycopy(buffer, passed * length, buffer, 0, kept * length);
+        }
+        own.firstLine = first;
+        for (own.lineCount = kept; own.lineCount < count; own.lineCount++) {
+            writer.write(own, first + own.lineCount, buffer, own.lineCount * length);
         }
         return buffer;
     }
@@ -99,9 +134,9 @@ final class Lines {
             for (int task = from; task < to; task++) {
                 Lines strip = strips[task / count];
                 int at = task % count * length + task / count * strips[0].length;
-                Objects.requireNonNull(strip.writer).write(scratch.inner(strip.id), task % count, out, at);
+                Objects.requireNonNull(strip.writer).write(scratch.inner(0, strip.id), task % count, out, at);
             }
-            scratch.inner(strips[(to - 1) / count].id).dropLarge();
+            scratch.inner(0, strips[(to - 1) / count].id).dropLarge();
         });
     }
 }

@@ -74,8 +74,10 @@ final class Planner {
                     ? choices.get(i).action()
                     : new StreamAction(choices.get(i).action(), stage, streamed.contains(node.output()));
             inputs.forEach(streamed::remove);
-            if (stage != null && stage.head().takesLines() && Collections.frequency(lastReads, inputs.get(0)) == 1) {
-                streamed.add(inputs.get(0));
+            for (int place = 0; stage != null && place < inputs.size(); place++) {
+                if (stage.takesPending(place) && Collections.frequency(lastReads, inputs.get(place)) == 1) {
+                    streamed.add(inputs.get(place));
+                }
             }
             readLater.addAll(inputs);
             steps.add(new Plan.Step(

@@ -2,7 +2,6 @@ package dev.paddock.device.cpu;
 
 import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /** The working buffers of a helper thread, or of a run on whichever thread it uses. They hold a tile or a few rows, never a whole tensor. */
 @SuppressWarnings("EnumOrdinal") // Buffers are looked up for every row.
@@ -20,17 +19,20 @@ final class Scratch {
         ROW,
         PARTIAL_SUMS,
         ZEROS,
+        TILE_ROW,
         LINE
     }
 
     final Epilogue.Registers registers = new Epilogue.Registers();
     private final float[][] buffers = new float[Use.values().length][0];
     private int[] table = new int[0];
-    private @Nullable Scratch inner;
+    private Scratch[] inner = {};
     /** The {@link Lines} whose rows these buffers hold from one call to the next, or 0. */
     private long owner;
-    /** Which row is in the {@link Use#LINE} buffer. */
-    int line;
+    /** Which rows are in the {@link Use#LINE} buffer. */
+    int firstLine;
+
+    int lineCount;
 
     static Scratch get() {
         return OF_THREAD.get();
@@ -50,16 +52,23 @@ final class Scratch {
         for (float[] buffer : buffers) {
             elements += buffer.length;
         }
-        return elements * Float.BYTES + (inner == null ? 0 : inner.bytes());
+        long bytes = elements * Float.BYTES;
+        for (Scratch next : inner) {
+            bytes += next.bytes();
+        }
+        return bytes;
     }
 
-    /** The buffers of the image that this one's user reads. If another image had them last, their table is all -1. */
-    Scratch inner(long lines) {
-        Scratch next = inner == null ? new Scratch() : inner;
-        inner = next;
+    /** The buffers of one of the images that this one's user reads. If another image had them last, their table is all -1. */
+    Scratch inner(int branch, long lines) {
+        while (inner.length <= branch) {
+            inner = Arrays.copyOf(inner, inner.length + 1);
+            inner[inner.length - 1] = new Scratch();
+        }
+        Scratch next = inner[branch];
         if (next.owner != lines) {
             next.owner = lines;
-            next.line = -1;
+            next.lineCount = 0;
             Arrays.fill(next.table, -1);
         }
         return next;
@@ -69,7 +78,7 @@ final class Scratch {
     void dropLarge() {
         if (bytes() > (long) Float.BYTES * LARGEST_KEPT) {
             Arrays.fill(buffers, Simd.NONE);
-            inner = null;
+            inner = new Scratch[0];
             owner = 0;
         }
     }

@@ -7,7 +7,7 @@ import java.util.Arrays;
  * An operand as it broadcasts over a flat output. Each {@code span} of the output repeats one run of {@code period}
  * elements: a bias has the period of its channels, and a value for each row has a period of 1.
  */
-final class Spread {
+final class Spread implements Epilogue.Operand {
     final float[] values;
     final int period;
     final int span;

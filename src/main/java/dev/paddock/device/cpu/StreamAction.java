@@ -1,16 +1,14 @@
 package dev.paddock.device.cpu;
 
-import dev.paddock.graph.Op;
-import dev.paddock.graph.Type;
-import dev.paddock.tensor.DType;
 import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The step that runs a {@link LineHead}. If its output is large, and only the next such step reads it, it computes nothing
+ * The step that runs a {@link LineHead}. If its output is large, and only one other such step reads it, it computes nothing
  * and hands on the recipe for its rows. Each sum has the same order either way.
  */
 final class StreamAction implements Action {
@@ -23,23 +21,21 @@ final class StreamAction implements Action {
     /** Each thread's share should be this many times the rows that it computes twice. */
     private static final int LEAST_SHARE = 8;
 
-    /** A kernel that can be streamed: its operator, the types of the weights that it holds, and its element-wise steps. */
+    /** A kernel that can be streamed, with the type of its own output, how many inputs it is passed, and its element-wise steps. */
     record Stage(
             LineHead head,
-            Op op,
-            List<Type> weights,
-            @Nullable Chain chain) {}
-
-    /** An image that is not computed yet, and the tensors that it will read, which it holds. */
-    private record Pending(Lines lines, List<Tensor> held) {}
-
-    @SuppressWarnings("ArrayRecordComponent")
-    private record Shapes(int[] in, int[] out) {}
+            TypeMemo type,
+            int inputs,
+            @Nullable Chain chain) {
+        /** Whether the input at this place of the step may be an image that is not computed yet. */
+        boolean takesPending(int place) {
+            return place < inputs ? head.takesLines() && place < head.images() : chain != null;
+        }
+    }
 
     private final Action whole;
     private final Stage stage;
     private final boolean feedsStream;
-    private volatile Shapes last = new Shapes(new int[0], new int[0]);
 
     StreamAction(Action whole, Stage stage, boolean feedsStream) {
         this.whole = whole;
@@ -49,53 +45,100 @@ final class StreamAction implements Action {
 
     @Override
     public Object[] run(Workspace workspace, Object[] inputs) {
-        Pending input = inputs[0] instanceof Pending pending ? pending : null;
+        int largest = largestPending(inputs);
         // A profile needs each step to do its own work.
-        if (input == null && (!feedsStream || Plan.isTimed())) {
+        if (largest < 0 && (!feedsStream || Plan.isTimed())) {
             return whole.run(workspace, inputs);
         }
-        int[] shape =
-                outputShape(input == null ? ControlActions.tensor(inputs[0]).shape() : input.lines().shape);
+        int[] shape = outputShape(inputs);
         boolean handsOn = feedsStream && Tensor.sizeOf(shape) >= SMALLEST_STREAMED;
-        Pending output = input != null || handsOn ? extend(workspace, input, inputs, shape) : null;
-        if (output != null) {
-            return new Object[] {handsOn ? output : workspace.retain(store(workspace, output))};
+        if (largest >= 0 || handsOn) {
+            int spared = largest < 0 ? Tensor.sizeOf(shape) : ((Pending) inputs[largest]).size();
+            Lines lines = lines(inputs, shape);
+            if (lines != null && pays(lines, spared, workspace.threads())) {
+                Pending output = new Pending(lines, hold(workspace, inputs));
+                return new Object[] {handsOn ? output : workspace.retain(output.store(workspace))};
+            }
         }
-        if (input == null) {
+        if (largest < 0) {
             return whole.run(workspace, inputs);
         }
-        inputs[0] = store(workspace, input);
+        inputs[largest] = ((Pending) inputs[largest]).store(workspace);
         return run(workspace, inputs);
     }
 
-    /** The recipe for this step's output, or null if streaming cannot make it or would not pay. */
-    private @Nullable Pending extend(Workspace workspace, @Nullable Pending input, Object[] inputs, int[] shape) {
-        // A chain that is self-contained reads none of its operands.
-        Chain chain = stage.chain();
-        List<Tensor> operands = new ArrayList<>();
-        for (int i = 1; i < inputs.length && chain != null && chain.unchanging == null; i++) {
-            operands.add(ControlActions.tensor(inputs[i]));
-            if (!spreadsOver(operands.get(i - 1), shape)) {
+    /** The place of the largest input that is not computed yet, or -1. */
+    private static int largestPending(Object[] inputs) {
+        int largest = -1;
+        for (int i = 0; i < inputs.length; i++) {
+            if (inputs[i] instanceof Pending image
+                    && (largest < 0 || image.size() > ((Pending) inputs[largest]).size())) {
+                largest = i;
+            }
+        }
+        return largest;
+    }
+
+    private int[] outputShape(Object[] inputs) {
+        for (Object input : inputs) {
+            if (!(input instanceof Pending)) {
+                ControlActions.tensor(input);
+            }
+        }
+        return stage.type()
+                .outputs(Arrays.asList(inputs).subList(0, stage.inputs()))
+                .get(0)
+                .shape();
+    }
+
+    /** The recipe for this step's output, or null if streaming cannot make it. */
+    private @Nullable Lines lines(Object[] inputs, int[] shape) {
+        if (Tensor.sizeOf(shape) == 0 || !stage.head().streams(shape)) {
+            return null;
+        }
+        Lines[] images = new Lines[stage.head().images()];
+        for (int i = 0; i < images.length; i++) {
+            images[i] = inputs[i] instanceof Pending image ? image.lines() : Lines.of((Tensor) inputs[i]);
+            if (images[i].count() == 0 || images[i].length == 0) {
                 return null;
             }
         }
-        Lines source = input == null ? Lines.of((Tensor) inputs[0]) : input.lines();
-        if (Tensor.sizeOf(shape) == 0 || Tensor.sizeOf(source.shape) == 0) {
-            return null;
+        Chain chain = stage.chain();
+        Epilogue epilogue = chain == null ? Epilogue.NONE : chain.unchanging;
+        if (chain != null && epilogue == null) {
+            Epilogue.Operand[] operands = new Epilogue.Operand[inputs.length - stage.inputs()];
+            for (int i = 0; i < operands.length; i++) {
+                Object input = inputs[stage.inputs() + i];
+                if (input instanceof Tensor tensor && spreadsOver(tensor, shape)) {
+                    operands[i] = new Spread(tensor, shape);
+                } else if (input instanceof Pending image && Arrays.equals(image.lines().shape, shape)) {
+                    operands[i] = new Epilogue.Streamed(image.lines(), images.length + i);
+                } else {
+                    return null;
+                }
+            }
+            epilogue = new Epilogue(chain, operands);
         }
-        Lines lines =
-                stage.head().lines(source, shape, chain == null ? Epilogue.NONE : Epilogue.of(chain, operands, shape));
-        if (!pays(lines, Tensor.sizeOf(input == null ? shape : source.shape), workspace.threads())) {
-            return null;
+        Lines lines = stage.head()
+                .given(Arrays.asList(inputs))
+                .lines(Arrays.asList(images), shape, Objects.requireNonNull(epilogue));
+        for (int i = stage.inputs(); i < inputs.length; i++) {
+            lines = inputs[i] instanceof Pending image ? lines.beside(image.lines()) : lines;
         }
-        List<Tensor> held = input == null ? new ArrayList<>() : input.held();
-        if (input == null) {
-            operands.add((Tensor) inputs[0]);
+        return lines;
+    }
+
+    /** Takes over the holds of the pending inputs, and adds one on each of the others. */
+    private static List<Tensor> hold(Workspace workspace, Object[] inputs) {
+        List<Tensor> held = inputs[0] instanceof Pending first ? first.held() : new ArrayList<>();
+        for (int i = 0; i < inputs.length; i++) {
+            if (inputs[i] instanceof Tensor tensor && workspace.reuses(tensor)) {
+                held.add(workspace.retain(tensor));
+            } else if (i > 0 && inputs[i] instanceof Pending image) {
+                held.addAll(image.held());
+            }
         }
-        for (Tensor operand : operands) {
-            held.add(workspace.retain(operand));
-        }
-        return new Pending(lines, held);
+        return held;
     }
 
     private static boolean pays(Lines lines, int spared, int threads) {
@@ -109,28 +152,5 @@ final class StreamAction implements Action {
             fits = operand.dim(-back) == 1 || operand.dim(-back) == shape[shape.length - back];
         }
         return fits;
-    }
-
-    private static Tensor store(Workspace workspace, Pending image) {
-        int[] shape = image.lines().shape;
-        Tensor out = Tensor.wrap(DType.FLOAT32, workspace.take(float.class, Tensor.sizeOf(shape)), shape);
-        image.lines().store(workspace, out.floats());
-        image.held().forEach(workspace::release);
-        return out;
-    }
-
-    private int[] outputShape(int[] inputShape) {
-        Shapes shapes = last;
-        if (!Arrays.equals(shapes.in(), inputShape)) {
-            List<Type> types = new ArrayList<>(stage.weights());
-            types.add(
-                    0,
-                    Type.ofSizes(
-                            DType.FLOAT32,
-                            Arrays.stream(inputShape).asLongStream().boxed().toList()));
-            shapes = new Shapes(inputShape, stage.op().infer(types).get(0).shape());
-            last = shapes;
-        }
-        return shapes.out();
     }
 }

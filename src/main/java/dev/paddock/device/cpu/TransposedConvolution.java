@@ -6,6 +6,7 @@ import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Window;
 import dev.paddock.kernel.Sliding;
 import dev.paddock.tensor.Tensor;
+import java.util.List;
 
 /**
  * A two-dimensional transposed convolution of one group, an output row at a time. Each row of the kernel that reaches it
@@ -62,7 +63,8 @@ final class TransposedConvolution implements LineHead {
     }
 
     @Override
-    public Lines lines(Lines input, int[] outShape, Epilogue epilogue) {
+    public Lines lines(List<Lines> images, int[] outShape, Epilogue epilogue) {
+        Lines input = images.get(0);
         Sliding[] axes = Sliding.of(window, input.shape, outShape, axis -> axis == 0 ? height : taps);
         Sliding down = axes[1];
         Sliding across = axes[2];
@@ -71,7 +73,7 @@ final class TransposedConvolution implements LineHead {
         Lines.Needs needs = new Lines.Needs(
                 Gemm.cost((long) input.count() * across.in(), panels.depth, panels.width) * height / together,
                 packed.length + (long) across.in() * panels.width,
-                1);
+                input.isStored() ? 0 : 1);
         return input.then(outShape, needs, (scratch, line, target, at) -> {
             float[] sums = tiling && together == 1 ? Simd.NONE : scratch.floats(Scratch.Use.OUTPUT, length);
             for (int column = 0; !tiling && column < across.out(); column++) {

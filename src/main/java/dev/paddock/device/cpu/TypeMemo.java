@@ -28,7 +28,8 @@ final class TypeMemo {
         }
     }
 
-    List<Type> outputs(List<Tensor> passed) {
+    /** Each operand is a tensor, or a {@link Pending}. */
+    List<Type> outputs(List<?> passed) {
         Entry entry = last;
         if (!matches(entry.signature(), passed)) {
             entry = infer(passed);
@@ -37,7 +38,7 @@ final class TypeMemo {
         return entry.outputs();
     }
 
-    private Entry infer(List<Tensor> passed) {
+    private Entry infer(List<?> passed) {
         LongStream.Builder signature = LongStream.builder();
         List<Type> types = new ArrayList<>();
         int next = 0;
@@ -46,38 +47,43 @@ final class TypeMemo {
                 types.add(held);
                 continue;
             }
-            Tensor tensor = passed.get(next++);
-            types.add(Type.of(tensor));
-            signature.add(tensor.rank());
-            for (int axis = 0; axis < tensor.rank(); axis++) {
-                signature.add(tensor.dim(axis));
+            Object operand = passed.get(next++);
+            Type type = operand instanceof Pending image ? image.type() : Type.of((Tensor) operand);
+            types.add(type);
+            signature.add(type.rank());
+            for (int size : type.shape()) {
+                signature.add(size);
             }
-            for (int i = 0; i < followed(tensor); i++) {
-                signature.add(tensor.getLong(i));
+            for (int i = 0; i < followed(operand); i++) {
+                signature.add(((Tensor) operand).getLong(i));
             }
         }
         return new Entry(signature.build().toArray(), op.infer(types));
     }
 
-    private static int followed(Tensor tensor) {
-        return Type.followsContents(tensor) ? tensor.size() : 0;
+    private static int followed(Object operand) {
+        return operand instanceof Tensor tensor && Type.followsContents(tensor) ? tensor.size() : 0;
     }
 
     /** Compares in the order that {@link #infer} writes: each rank and size decides how much follows. */
-    private static boolean matches(long[] signature, List<Tensor> passed) {
+    private static boolean matches(long[] signature, List<?> passed) {
         int at = 0;
         for (int index = 0; index < passed.size(); index++) {
-            Tensor tensor = passed.get(index);
-            if (signature[at++] != tensor.rank()) {
+            Object operand = passed.get(index);
+            int rank = operand instanceof Tensor tensor ? tensor.rank() : 4;
+            if (signature[at++] != rank) {
                 return false;
             }
-            for (int axis = 0; axis < tensor.rank(); axis++) {
-                if (signature[at++] != tensor.dim(axis)) {
+            for (int axis = 0; axis < rank; axis++) {
+                if (signature[at++]
+                        != (operand instanceof Pending image
+                                ? image.lines().shape[axis]
+                                : ((Tensor) operand).dim(axis))) {
                     return false;
                 }
             }
-            for (int i = 0; i < followed(tensor); i++) {
-                if (signature[at++] != tensor.getLong(i)) {
+            for (int i = 0; i < followed(operand); i++) {
+                if (signature[at++] != ((Tensor) operand).getLong(i)) {
                     return false;
                 }
             }

@@ -5,6 +5,7 @@ import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Node;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.ReduceOps;
+import dev.paddock.graph.ShapeOps;
 import dev.paddock.graph.Transposing;
 import dev.paddock.graph.Type;
 import dev.paddock.graph.Value;
@@ -72,6 +73,10 @@ final class VectorKernels {
             }
         }
         Head head = withoutWeights(op, node, inputs);
+        if (head instanceof LineHead) {
+            // These have an empty output if they have an empty input.
+            return new Chosen(head, false);
+        }
         return head == null
                 ? null
                 : new Chosen(
@@ -118,13 +123,15 @@ final class VectorKernels {
             return (call, out, epilogue) ->
                     new Convolution(conv, call.input(1), new float[out.dim(-1) + Simd.LANES]).run(call, out, epilogue);
         } else if (op instanceof NetworkOps.Pool pool && node.input(0).rank() == 4) {
-            return Resampling.pool(pool, pool.pooling());
+            return Pools.pool(pool, pool.pooling());
         } else if (op instanceof NetworkOps.AdaptivePool pool && node.input(0).rank() == 4) {
-            return Resampling.pool(pool, pool.pooling());
+            return Pools.pool(pool, pool.pooling());
         } else if (op instanceof NetworkOps.Resize resize
                 && node.input(0).rank() == 4
                 && resize.interpolation() != NetworkOps.Interpolation.CUBIC) {
-            return Resampling.resize(resize);
+            return new Resizing(resize);
+        } else if (op instanceof ShapeOps.Concat concat && ChannelConcat.suits(concat, node)) {
+            return new ChannelConcat(inputs);
         } else if (op instanceof ReduceOps.Softmax softmax) {
             return RowKernels.softmax(softmax);
         } else if (op instanceof ReduceOps.Standardize standardize) {
@@ -150,22 +157,16 @@ final class VectorKernels {
         Head head = chosen.head();
         Set<Integer> held =
                 chosen.holdsWeights() ? IntStream.range(1, inputs).boxed().collect(Collectors.toSet()) : Set.of();
+        int passed = inputs - held.size();
+        TypeMemo headType = new TypeMemo(op, node.inputs().subList(0, inputs), held);
         StreamAction.Stage stage = head instanceof LineHead rows && rows.streams()
-                ? new StreamAction.Stage(
-                        rows,
-                        op,
-                        node.inputs().subList(1, inputs).stream()
-                                .map(Value::type)
-                                .toList(),
-                        chain)
+                ? new StreamAction.Stage(rows, headType, passed, chain)
                 : null;
         Epilogue unchanging = chain == null ? Epilogue.NONE : chain.unchanging;
         if (chain == null || unchanging != null) {
             Epilogue epilogue = Objects.requireNonNull(unchanging);
             return new Prepared(call -> head.run(call, call.blankOutput(), epilogue), held, stage);
         }
-        int passed = inputs - held.size();
-        TypeMemo headType = new TypeMemo(op, node.inputs().subList(0, inputs), held);
         return new Prepared(
                 call -> {
                     Tensor out = call.blankOutput();

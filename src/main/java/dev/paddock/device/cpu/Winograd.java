@@ -18,11 +18,14 @@ import java.util.List;
  * is a matrix product over channels, and the results become 4×4 outputs. That takes a quarter of the multiplications. A
  * larger kernel is cut into 3×3 parts, whose products are added up before they become outputs.
  */
-final class Winograd implements Head {
+final class Winograd implements LineHead {
     /** The point whose product reaches all 16 outputs with weight 1, so it can carry the bias. */
     private static final int BIAS_POINT = 7;
     /** Weights up to this many floats stay in the second cache, so each thread can take its own tiles all the way. */
     private static final int CACHED_WEIGHTS = 192 * 1024;
+
+    /** Fewer rows make slow matrix products. */
+    private static final int FEWEST_ROWS = 20;
 
     private static final int SMALL_BLOCK = 64 * 1024;
     private static final int LARGE_BLOCK = 1024 * 1024;
@@ -123,17 +126,65 @@ final class Winograd implements Head {
         return (size.value() + 4 * dilation - 1) / (4 * dilation) * dilation;
     }
 
+    /** A row of tiles reads six neighbouring rows, once. */
+    @Override
+    public boolean streams() {
+        return packed.length <= CACHED_WEIGHTS
+                && parts == 1
+                && window.dilations().equals(List.of(1, 1));
+    }
+
+    @Override
+    public boolean streams(int[] outShape) {
+        return outShape[2] >= 4 * FEWEST_ROWS;
+    }
+
+    /** Computes a row of tiles when the first of its four rows is asked for. */
+    @Override
+    public Lines lines(List<Lines> images, int[] outShape, Epilogue epilogue) {
+        Lines input = images.get(0);
+        WinogradTiles tiles = tiles(input, outShape);
+        int blocks = Math.max(1, tiles.tilesAcross / cachedBlock());
+        Stage stage = new Stage(tiles, Simd.ceilDiv(tiles.tilesAcross, blocks * panels.rowUnit) * panels.rowUnit);
+        int height = outShape[1];
+        int length = outShape[2] * width;
+        // The weights and the stage are in the cache with or without streaming.
+        Lines.Needs needs = new Lines.Needs(
+                stage.pointCost(tiles.count) * POINTS, (input.isStored() ? 0 : 5L * input.length) + 4L * length, 4);
+        return input.then(outShape, needs, (scratch, line, target, at) -> {
+            float[] rows = scratch.floats(Scratch.Use.TILE_ROW, 4L * length);
+            int[] held = scratch.table(1);
+            int top = line - line % height % 4;
+            if (held[0] != top) {
+                int first = (line / height * Simd.ceilDiv(height, 4) + line % height / 4) * tiles.tilesAcross;
+                stage.runAlone(scratch, first, first + tiles.tilesAcross, rows, top * length, Epilogue.NONE);
+                held[0] = top;
+            }
+            epilogue.finish(scratch, rows, (line - top) * length, target, at, line * length, length);
+        });
+    }
+
+    private WinogradTiles tiles(Lines input, int[] outShape) {
+        Sliding[] axes = Sliding.of(window, input.shape, outShape, axis -> kernel[axis]);
+        return new WinogradTiles(input, axes[1], axes[2], width);
+    }
+
+    private int floatsPerRow() {
+        return POINTS * (channels + Simd.roundUp(width));
+    }
+
+    /** The rows of the matrix products that one thread takes at a time. */
+    private int cachedBlock() {
+        return Math.max(FEWEST_ROWS, Math.min(80, SMALL_BLOCK / floatsPerRow())) / panels.rowUnit * panels.rowUnit;
+    }
+
     @Override
     public void run(Call call, Tensor out, Epilogue epilogue) {
-        Tensor x = call.input(0);
-        Sliding[] axes = Sliding.of(window, x.shape(), out.shape(), axis -> kernel[axis]);
-        WinogradTiles tiles = new WinogradTiles(x, axes[1], axes[2], width);
-        int perRow = POINTS * (channels + Simd.roundUp(width));
+        WinogradTiles tiles = tiles(Lines.of(call.input(0)), out.shape());
         if (packed.length <= CACHED_WEIGHTS) {
-            int rows = Math.max(20, Math.min(80, SMALL_BLOCK / perRow)) / panels.rowUnit * panels.rowUnit;
-            runByThread(call, new Stage(tiles, Math.max(1, rows / tiles.interleaved)), out.floats(), epilogue);
+            runByThread(call, new Stage(tiles, Math.max(1, cachedBlock() / tiles.interleaved)), out.floats(), epilogue);
         } else {
-            int most = Math.max(1, Math.max(50, LARGE_BLOCK / perRow) / tiles.interleaved);
+            int most = Math.max(1, Math.max(50, LARGE_BLOCK / floatsPerRow()) / tiles.interleaved);
             runTogether(
                     call,
                     new Stage(tiles, Simd.ceilDiv(tiles.count, Simd.ceilDiv(tiles.count, most))),
@@ -144,17 +195,11 @@ final class Winograd implements Head {
 
     private void runByThread(Call call, Stage stage, float[] out, Epilogue epilogue) {
         int tiles = stage.tiles.count;
-        call.parallel(Simd.ceilDiv(tiles, stage.block), stage.pointCost(stage.block) * POINTS * parts, (from, to) -> {
-            float[] values = Scratch.get().floats(Scratch.Use.STAGE, stage.size());
-            for (int first = from * stage.block; first < Math.min(to * stage.block, tiles); first += stage.block) {
-                int count = Math.min(stage.block, tiles - first);
-                for (int part = 0; part < parts; part++) {
-                    stage.tiles.transformInputs(part, first, 0, count, values, stage.inputSize);
-                    stage.multiply(part, 0, POINTS, count, values);
-                }
-                stage.finish(first, 0, count, values, out, epilogue);
-            }
-        });
+        call.parallel(
+                Simd.ceilDiv(tiles, stage.block),
+                stage.pointCost(stage.block) * POINTS * parts,
+                (from, to) -> stage.runAlone(
+                        Scratch.get(), from * stage.block, Math.min(to * stage.block, tiles), out, 0, epilogue));
     }
 
     /** Large weights come from memory, so the threads divide the points of each block between them. */
@@ -169,12 +214,15 @@ final class Winograd implements Head {
                 call.parallel(
                         count,
                         transformCost * channels,
-                        (from, to) -> stage.tiles.transformInputs(part, first, from, to, values, stage.inputSize));
+                        (from, to) -> stage.tiles.transformInputs(
+                                Scratch.get(), part, first, from, to, values, stage.inputSize));
                 call.parallel(
                         POINTS, stage.pointCost(count), (from, to) -> stage.multiply(part, from, to, count, values));
             }
             call.parallel(
-                    count, transformCost * width, (from, to) -> stage.finish(first, from, to, values, out, epilogue));
+                    count,
+                    transformCost * width,
+                    (from, to) -> stage.finish(Scratch.get(), first, from, to, values, out, 0, epilogue));
         }
     }
 
@@ -223,8 +271,30 @@ final class Winograd implements Head {
             }
         }
 
-        void finish(int first, int from, int to, float[] values, float[] out, Epilogue epilogue) {
-            tiles.transformOutputs(first, from, to, values, POINTS * inputSize, productSize, out, epilogue);
+        /** Takes the tiles from {@code start} up to {@code end} all the way, on this thread. */
+        void runAlone(Scratch scratch, int start, int end, float[] out, int origin, Epilogue epilogue) {
+            float[] values = scratch.floats(Scratch.Use.STAGE, size());
+            for (int first = start; first < end; first += block) {
+                int count = Math.min(block, end - first);
+                for (int part = 0; part < parts; part++) {
+                    tiles.transformInputs(scratch, part, first, 0, count, values, inputSize);
+                    multiply(part, 0, POINTS, count, values);
+                }
+                finish(scratch, first, 0, count, values, out, origin, epilogue);
+            }
+        }
+
+        void finish(
+                Scratch scratch,
+                int first,
+                int from,
+                int to,
+                float[] values,
+                float[] out,
+                int origin,
+                Epilogue epilogue) {
+            tiles.transformOutputs(
+                    scratch, first, from, to, values, POINTS * inputSize, productSize, out, origin, epilogue);
         }
     }
 }

@@ -3,7 +3,6 @@ package dev.paddock.device.cpu;
 import static dev.paddock.device.cpu.Simd.LANES;
 
 import dev.paddock.kernel.Sliding;
-import dev.paddock.tensor.Tensor;
 import java.util.Arrays;
 
 /**
@@ -23,24 +22,25 @@ final class WinogradTiles {
     /** The rows of a matrix product that one tile has. */
     final int interleaved;
 
-    private final float[] image;
+    final int tilesAcross;
+
+    private final Lines image;
     private final Sliding down;
     private final Sliding across;
     private final int channels;
     private final int width;
     private final int tilesDown;
-    private final int tilesAcross;
 
-    WinogradTiles(Tensor x, Sliding down, Sliding across, int width) {
-        this.image = x.floats();
+    WinogradTiles(Lines image, Sliding down, Sliding across, int width) {
+        this.image = image;
         this.down = down;
         this.across = across;
-        this.channels = x.dim(-1);
+        this.channels = image.shape[3];
         this.width = width;
         this.interleaved = across.dilation();
         this.tilesDown = Simd.ceilDiv(down.out(), 4 * down.dilation()) * down.dilation();
         this.tilesAcross = Simd.ceilDiv(across.out(), 4 * interleaved);
-        this.count = x.dim(0) * tilesDown * tilesAcross;
+        this.count = image.shape[0] * tilesDown * tilesAcross;
     }
 
     /** The distance between points that hold so many floats. An odd number of vectors keeps them out of each other's cache sets. */
@@ -65,8 +65,7 @@ final class WinogradTiles {
      * Writes [point, tile, channel] for the tiles from {@code first + from} up to {@code first + to}, as the 3×3 part of
      * the kernel with that number sees them.
      */
-    void transformInputs(int part, int first, int from, int to, float[] stage, int pointSize) {
-        Scratch scratch = Scratch.get();
+    void transformInputs(Scratch scratch, int part, int first, int from, int to, float[] stage, int pointSize) {
         int partsAcross = Simd.ceilDiv(across.taps(), 3);
         int wide = interleaved * channels;
         int index = from;
@@ -110,16 +109,20 @@ final class WinogradTiles {
             Arrays.fill(rows, row * rowSize, row * rowSize + before * channels, 0);
             Arrays.fill(rows, row * rowSize + before * channels + length, row * rowSize + columns * channels, 0);
         }
-        int step = down.dilation() * across.in() * channels;
-        int at = ((picture * down.in() + top) * across.in() + left + before) * channels;
+        int first = Math.max(0, top);
+        int end = Math.min(down.in(), top + 5 * down.dilation() + 1);
+        int line = picture * down.in() + first;
+        float[] pixels = first < end ? image.fetch(scratch, 0, line, end - first, 6) : Simd.NONE;
+        int step = down.dilation() * image.length;
+        int at = image.offset(line) + (top - first) * image.length + (left + before) * channels;
         if (length > 0 && top >= 0 && top + 5 * down.dilation() < down.in()) {
-            transformRows(image, at, step, rows, before * channels, rowSize, length);
+            transformRows(pixels, at, step, rows, before * channels, rowSize, length);
         } else if (length > 0) {
             float[] padded = scratch.floats(Scratch.Use.INPUT, 6L * rowSize);
             for (int row = 0; row < 6; row++) {
                 int source = top + row * down.dilation();
                 if (source >= 0 && source < down.in()) {
-                    System.arraycopy(image, at + row * step, padded, row * rowSize, length);
+                    System.arraycopy(pixels, at + row * step, padded, row * rowSize, length);
                 } else {
                     Arrays.fill(padded, row * rowSize, row * rowSize + length, 0);
                 }
@@ -138,10 +141,21 @@ final class WinogradTiles {
         }
     }
 
-    /** Turns the products, which lie as [point, tile, channel] from {@code at} on, into finished outputs. */
+    /**
+     * Turns the products, which lie as [point, tile, channel] from {@code at} on, into finished outputs. {@code out} starts
+     * at the output's element {@code origin}.
+     */
     void transformOutputs(
-            int first, int from, int to, float[] stage, int at, int pointSize, float[] out, Epilogue epilogue) {
-        Scratch scratch = Scratch.get();
+            Scratch scratch,
+            int first,
+            int from,
+            int to,
+            float[] stage,
+            int at,
+            int pointSize,
+            float[] out,
+            int origin,
+            Epilogue epilogue) {
         int wide = interleaved * width;
         int index = from;
         while (index < to) {
@@ -170,7 +184,7 @@ final class WinogradTiles {
                             parts, 6 * row * partSize + channel, partSize, wide, line, channel, wide, 4 * wide, tiles);
                 }
                 int pixel = (tile / tilesAcross / tilesDown * down.out() + y) * across.out() + left(tile);
-                epilogue.finish(scratch, line, 0, out, pixel * width, length);
+                epilogue.finish(scratch, line, 0, out, pixel * width - origin, pixel * width, length);
             }
             index += tiles;
         }

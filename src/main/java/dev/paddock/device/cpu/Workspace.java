@@ -97,7 +97,8 @@ final class Workspace implements Host {
         }
     }
 
-    int threads() {
+    @Override
+    public int threads() {
         return team.threads;
     }
 

@@ -11,6 +11,7 @@ import dev.paddock.error.ErrorCode;
 import dev.paddock.error.PaddockException;
 import dev.paddock.graph.Builder;
 import dev.paddock.graph.Constant;
+import dev.paddock.graph.Graph;
 import dev.paddock.graph.NetworkOps;
 import dev.paddock.graph.Op;
 import dev.paddock.graph.ReduceOps.Reduction;
@@ -50,6 +51,27 @@ class MemoryTest {
         Trial.ONE_THREAD.compile(trial.builder.finish(List.of(x)));
 
         assertThat(reads).hasValue(2);
+    }
+
+    /** Each of the wide images would take 25 MB, and a run may have 16. */
+    @Test
+    void theWideImagesOfAFeaturePyramidAreNeverStored() {
+        Value coarse = trial.input(1, 32, 32, 96);
+        Value lateral =
+                trial.input(1, 256, 256, 4).apply(new NetworkOps.Conv(Window.plain(2), 1), trial.constant(96, 4, 1, 1));
+        Value sum = coarse.apply(
+                        new NetworkOps.Resize(NetworkOps.Interpolation.NEAREST, false, false),
+                        trial.builder.vector(List.of(256, 256)),
+                        coarse.literal(0).broadcast(2))
+                .add(lateral.mul(lateral.reduce(Reduction.MEAN, 1, 2)));
+        Window padded = new Window(List.of(1, 1), List.of(1, 1), List.of(1, 1), List.of(1, 1), false);
+        Graph graph =
+                trial.builder.finish(List.of(sum.apply(new NetworkOps.Conv(padded, 1), trial.constant(16, 96, 3, 3))));
+
+        try (CpuBackend small = new CpuBackend(2, 16 << 20, CpuBackend.Mode.FASTEST)) {
+            List<Tensor> inputs = List.of(trial.tensor(1, 32, 32, 96), trial.tensor(1, 256, 256, 4));
+            assertThat(Trial.run(small, graph, inputs).get(0).shape()).containsExactly(1, 256, 256, 16);
+        }
     }
 
     /** As in the pyramid of a segmentation network. */

@@ -110,6 +110,22 @@ class OptimizerTest {
     }
 
     @Example
+    void theMeanOfAPointwiseConvolutionIsTakenOnItsNarrowerSide() {
+        for (int channels : new int[] {40, 4}) {
+            Trial trial = new Trial(channels);
+            Value image = trial.input(2, 5, 7, 12)
+                    .apply(new NetworkOps.Conv(Window.plain(2), 1), trial.constant(channels, 12, 1, 1))
+                    .add(trial.constant(channels));
+
+            assertThat(optimized(trial.check(image.mul(image.reduce(Reduction.MEAN, 1, 2))))
+                            .nodes())
+                    .filteredOn(node -> node.op() instanceof ReduceOps.Reduce)
+                    .singleElement()
+                    .matches(mean -> (mean.input(0).node() == null) == (channels == 40));
+        }
+    }
+
+    @Example
     void whatALoopRepeatsIsComputedOnceAndOnlyIfItRuns() {
         for (long passes : new long[] {0, 3}) {
             Trial trial = new Trial(passes);

@@ -21,6 +21,7 @@ import dev.paddock.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -207,6 +208,53 @@ class VectorKernelsTest {
         trial.check(x);
     }
 
+    /** As in a feature pyramid: several streams meet in a sum or a concatenation, which a 3×3 convolution reads. */
+    @Property(seed = "22", tries = 24)
+    void pyramidsOfLargeImages(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int batch = trial.between(1, 2);
+        int height = trial.oneOf(70, 77, 131);
+        int width = trial.between(82, 90);
+        int channels = trial.oneOf(17, 24);
+        Supplier<Value> level = () -> {
+            if (trial.random.nextBoolean()) {
+                Value lateral = trial.input(batch, height, width, 3)
+                        .apply(new NetworkOps.Conv(Window.plain(2), 1), trial.constant(channels, 3, 1, 1));
+                return trial.random.nextBoolean() ? lateral : lateral.mul(lateral.reduce(Reduction.MEAN, 1, 2));
+            }
+            Value coarse = trial.input(batch, trial.oneOf(9, 35, 150), trial.oneOf(11, 41), channels);
+            Interpolation kind = trial.random.nextBoolean() ? Interpolation.NEAREST : Interpolation.LINEAR;
+            return (trial.random.nextBoolean() ? coarse : convolved(trial, coarse, channels, channels))
+                    .apply(
+                            new NetworkOps.Resize(kind, false, trial.random.nextBoolean()),
+                            trial.builder.vector(List.of(height, width)),
+                            coarse.literal(0).broadcast(2));
+        };
+        boolean joined = trial.random.nextBoolean();
+        Value merged = joined
+                ? trial.builder.concat(List.of(level.get(), level.get().add(level.get()), level.get()), 3)
+                : level.get().mul(trial.constant(channels)).add(level.get());
+        Value x = convolved(trial, merged, joined ? 3 * channels : channels, 20);
+        trial.check(trial.steps(trial.random.nextBoolean() ? x : convolved(trial, x.abs(), 20, 16), 2));
+    }
+
+    private static Value convolved(Trial trial, Value image, int in, int out) {
+        Window window = new Window(List.of(1, 1), List.of(1, 1), List.of(1, 1), List.of(1, 1), false);
+        return image.apply(new NetworkOps.Conv(window, 1), trial.constant(out, in, 3, 3))
+                .mul(1 / Math.sqrt(in));
+    }
+
+    @Property(seed = "23", tries = 60)
+    void concatenationOfChannels(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int height = trial.between(0, 5);
+        int width = trial.between(1, 9);
+        List<Value> parts = IntStream.range(0, trial.between(2, 4))
+                .mapToObj(i -> trial.input(2, height, width, trial.oneOf(3, 16, 17, 40, 130)))
+                .toList();
+        trial.check(trial.builder.concat(parts, 3));
+    }
+
     @Property(seed = "12")
     void productsOfTheHeadsOfAttention(@ForAll long seed) {
         Trial trial = new Trial(seed);
@@ -224,7 +272,7 @@ class VectorKernelsTest {
     @Property(seed = "6")
     void matrixProduct(@ForAll long seed) {
         Trial trial = new Trial(seed);
-        int rows = trial.oneOf(1, 2, 3, 5, 7, 13, 49, 110);
+        int rows = trial.oneOf(1, 2, 3, 5, 7, 13, 49, 110, 203);
         int depth = trial.oneOf(0, 1, 3, 16, 70, 300, 1100);
         int width = trial.oneOf(1, 7, 16, 17, 33, 64, 65, 130, 200);
         NetworkOps.MatMul product = new NetworkOps.MatMul(trial.random.nextInt(4) == 0, trial.random.nextBoolean());
