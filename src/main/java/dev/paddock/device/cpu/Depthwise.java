@@ -14,6 +14,9 @@ import java.util.List;
 /**
  * A two-dimensional convolution with one filter for each channel. Each thread keeps the input rows that the kernel spans
  * in a ring, padded and regrouped as [channel vector, column, lane], so that the stencil reads at constant offsets.
+ *
+ * <p>It also serves groups of a few channels. A channel then reads its group's others a few lanes to either side, and each such
+ * shift counts as one more row of the kernel, with zero weights where it leaves the group.
  */
 final class Depthwise implements LineHead {
     private static final int LARGEST_FULL_RING = 1 << 19;
@@ -29,6 +32,9 @@ final class Depthwise implements LineHead {
     private final int vectors;
     private final int height;
     private final int width;
+    /** How many lanes a channel reads to either side. */
+    private final int reach;
+
     private final Stencil stencil;
     /** For each vector of channels: its taps, then its bias. */
     private final float[] weights;
@@ -43,29 +49,44 @@ final class Depthwise implements LineHead {
                 .filter(choice -> choice.taps == width && choice.stride == window.stride(1) && window.dilation(1) == 1)
                 .findFirst()
                 .orElse(Stencil.ANY);
-        int taps = height * width;
+        reach = filter.dim(1) - 1;
+        int taps = taps();
         weights = new float[Tensor.sizeOf(vectors, taps + 1, LANES)];
+        float[] matrix = reach == 0 ? filter.floats() : shifted(filter.floats());
         for (int v = 0; v < vectors; v++) {
             int lanes = Math.min(LANES, channels);
-            Rows.transpose(
-                    filter.floats(),
-                    Simd.vectorStart(v, channels) * taps,
-                    taps,
-                    1,
-                    weights,
-                    v * (taps + 1) * LANES,
-                    LANES,
-                    lanes,
-                    taps);
-            System.arraycopy(bias, Simd.vectorStart(v, channels), weights, (v * (taps + 1) + taps) * LANES, lanes);
+            int first = Simd.vectorStart(v, channels);
+            Rows.transpose(matrix, first * taps, taps, 1, weights, v * (taps + 1) * LANES, LANES, lanes, taps);
+            System.arraycopy(bias, first, weights, (v * (taps + 1) + taps) * LANES, lanes);
         }
     }
 
+    private int taps() {
+        return height * (2 * reach + 1) * width;
+    }
+
+    /** A grouped filter as [channel, kernel row, shift, kernel column]. */
+    private float[] shifted(float[] filter) {
+        float[] matrix = new float[Tensor.sizeOf(channels, taps())];
+        for (int channel = 0, read = 0; channel < channels; channel++) {
+            for (int member = 0; member <= reach; member++) {
+                int shift = reach + member - channel % (reach + 1);
+                for (int y = 0; y < height; y++, read += width) {
+                    System.arraycopy(
+                            filter, read, matrix, channel * taps() + (y * (2 * reach + 1) + shift) * width, width);
+                }
+            }
+        }
+        return matrix;
+    }
+
     static boolean suits(NetworkOps.Conv op, Type filter) {
-        return filter.dim(1).is(1)
-                && filter.dim(0).is(op.groups())
-                && op.groups() > 1
-                && op.window().rank() == 2;
+        long group = filter.dim(1).value();
+        long channels = filter.dim(0).value();
+        return op.groups() > 1
+                && op.window().rank() == 2
+                && channels == group * op.groups()
+                && (group == 1 || (group < LANES && LANES % group == 0 && channels >= LANES));
     }
 
     /** An image too wide for a ring in the cache, such as a long line of text, is taken in strips. */
@@ -96,7 +117,7 @@ final class Depthwise implements LineHead {
                 whole.in(), count, width, whole.stride(), whole.dilation(), whole.pad() - first * whole.stride());
         int[] shape = {outShape[0], outShape[1], count, channels};
         Lines.Needs needs = new Lines.Needs(
-                (long) Tensor.sizeOf(shape) / channels * vectors * (height * width + 16),
+                (long) Tensor.sizeOf(shape) / channels * vectors * (taps() + 16),
                 weights.length + window.span(0, height) * input.length,
                 input.isStored() ? 0 : (int) (window.span(0, height) - 1) / down.stride());
         return input.then(shape, needs, (scratch, line, target, at) -> {
@@ -119,12 +140,15 @@ final class Depthwise implements LineHead {
     private void write(Scratch scratch, Lines input, Sliding down, Sliding across, int line, float[] target, int at) {
         int outputs = Math.max(across.out(), Stencil.PIXELS);
         int columns = (outputs - 1) * across.stride() + (width - 1) * across.dilation() + 1;
-        int slotSize = Tensor.sizeOf(vectors, columns, LANES);
+        // Shifts would otherwise reach into the next slot, which may hold a row of another image.
+        int margin = reach == 0 ? 0 : LANES;
+        int slotSize = Tensor.sizeOf(vectors, columns, LANES) + 2 * margin;
         // A ring too large for the cache keeps only the rows under the taps, and loads each of them again.
         int spacing = window.span(0, height) * slotSize > LARGEST_FULL_RING ? down.dilation() : 1;
         int slots = (height - 1) * (down.dilation() / spacing) + 1;
         float[] ring = scratch.floats(Scratch.Use.INPUT, (long) slots * slotSize);
-        int perRow = width / stencil.taps;
+        int perShift = width / stencil.taps;
+        int perRow = (2 * reach + 1) * perShift;
         // The stencil's offsets, then the input row that each slot holds.
         int[] table = scratch.table(height * perRow + slots);
         int held = height * perRow;
@@ -139,12 +163,17 @@ final class Depthwise implements LineHead {
             end = tap + 1;
             int source = line / down.out() * down.in() + row;
             int slot = row / spacing % slots;
+            int start = slot * slotSize + margin;
             if (table[held + slot] != source) {
-                load(scratch, input, source, across, columns, ring, slot * slotSize, table[held + slot] < 0);
+                Arrays.fill(ring, start - margin, start, 0);
+                Arrays.fill(ring, (slot + 1) * slotSize - margin, (slot + 1) * slotSize, 0);
+                load(scratch, input, source, across, columns, ring, start, table[held + slot] < 0);
                 table[held + slot] = source;
             }
-            for (int i = 0; i < perRow; i++) {
-                table[tap * perRow + i] = slot * slotSize + i * across.dilation() * LANES;
+            for (int shift = -reach, entry = tap * perRow; shift <= reach; shift++) {
+                for (int i = 0; i < perShift; i++) {
+                    table[entry++] = start + shift + i * across.dilation() * LANES;
+                }
             }
         }
         convolve(ring, columns, table, first * perRow, end * perRow, across.stride(), outputs, target, at);
@@ -199,7 +228,7 @@ final class Depthwise implements LineHead {
             int outputs,
             float[] target,
             int at) {
-        int block = (height * width + 1) * LANES;
+        int block = (taps() + 1) * LANES;
         for (int column = 0; column < outputs; column += Stencil.PIXELS) {
             int x = Math.min(column, outputs - Stencil.PIXELS);
             for (int v = 0; v < vectors; v++) {

@@ -9,6 +9,7 @@ import dev.paddock.graph.ReduceOps.Reduction;
 import dev.paddock.graph.Value;
 import dev.paddock.graph.Window;
 import dev.paddock.tensor.Tensor;
+import java.util.Arrays;
 import java.util.List;
 import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
@@ -59,6 +60,18 @@ class EdgesTest {
             return;
         }
         trial.check(kind == 4 ? y : trial.steps(y, 2));
+    }
+
+    /** Narrow groups multiply their neighbours by zero, which must never be another image's values. */
+    @Property(seed = "3", tries = 40)
+    void anImageOfNaNsSpoilsNoOtherInItsBatch(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int group = trial.oneOf(2, 4, 8);
+        Tensor images = trial.tensor(2, trial.between(3, 5), trial.between(3, 12), 32);
+        Arrays.fill(images.floats(), 0, images.size() / 2, Float.NaN);
+        Window window = new Window(List.of(1, 1), List.of(1, 1), trial.several(2, 0, 1), trial.several(2, 0, 1), false);
+        Value y = trial.input(images).apply(new NetworkOps.Conv(window, 32 / group), trial.constant(32, group, 3, 3));
+        trial.check(y);
     }
 
     @Property(seed = "2")

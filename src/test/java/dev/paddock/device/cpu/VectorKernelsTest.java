@@ -95,6 +95,18 @@ class VectorKernelsTest {
         trial.check(trial.steps(x.apply(new NetworkOps.Conv(window, groups), weights), 2));
     }
 
+    @Property(seed = "24", tries = 80)
+    void convolutionInGroupsOfAFewChannels(@ForAll long seed) {
+        Trial trial = new Trial(seed);
+        int group = trial.oneOf(2, 3, 4, 8);
+        int groups = trial.oneOf(2, 4, 5, 9, 33);
+        Window window = window(trial, 2, 3);
+        List<Integer> kernel = List.of(trial.between(1, 3), trial.oneOf(1, 2, 3, 3, 5));
+        Value x = trial.input(image(trial, window, kernel, group * groups));
+        Value weights = trial.constant(filter(group * groups, group, kernel));
+        trial.check(trial.steps(x.apply(new NetworkOps.Conv(window, groups), weights), 2));
+    }
+
     @Property(seed = "2", tries = 100)
     void convolutionByWinograd(@ForAll long seed) {
         Trial trial = new Trial(seed);
