@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -79,8 +80,8 @@ public final class OcrSteps {
         }
 
         @Override
-        public CompletableFuture<List<Tensor>> submit(Map<String, Tensor> inputs) {
-            return CompletableFuture.completedFuture(run(inputs));
+        public <T> CompletableFuture<T> submit(Map<String, Tensor> inputs, Function<List<Tensor>, T> reader) {
+            return CompletableFuture.completedFuture(reader.apply(run(inputs)));
         }
 
         @Override

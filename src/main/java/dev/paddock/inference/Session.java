@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,7 +140,20 @@ public final class Session implements AutoCloseable {
 
         /** Waits while the window is full, so it must not be called from a future's callback, which a worker runs. */
         public CompletableFuture<List<NamedTensor>> submit(Map<String, Tensor> inputs, List<String> outputs) {
-            return scheduler.submit(job(inputs, outputs)).thenApply(answer -> mirrored(inputs, outputs, answer));
+            return submit(inputs, outputs, answer -> answer);
+        }
+
+        /**
+         * Keeps only what {@code reader} makes of the answer. A future that has waited is in the old generation, where even a
+         * dead one would hold its megabytes until the whole heap is marked.
+         */
+        <T> CompletableFuture<T> submit(
+                Map<String, Tensor> inputs, List<String> outputs, Function<List<NamedTensor>, T> reader) {
+            CompletableFuture<List<NamedTensor>> run = scheduler.submit(job(inputs, outputs));
+            return run.thenApply(answer -> {
+                run.obtrudeValue(List.of());
+                return reader.apply(mirrored(inputs, outputs, answer));
+            });
         }
 
         public List<NamedTensor> run(Map<String, Tensor> inputs) {

@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** A pipeline's model, whose version stays the same for the whole of a session. */
 final class SessionStage implements Stage {
@@ -50,9 +51,12 @@ final class SessionStage implements Stage {
     }
 
     @Override
-    public CompletableFuture<List<Tensor>> submit(Map<String, Tensor> inputs) {
-        return target.submit(inputs)
-                .thenApply(outputs -> outputs.stream().map(NamedTensor::tensor).toList());
+    public <T> CompletableFuture<T> submit(Map<String, Tensor> inputs, Function<List<Tensor>, T> reader) {
+        return target.submit(
+                inputs,
+                List.of(),
+                outputs ->
+                        reader.apply(outputs.stream().map(NamedTensor::tensor).toList()));
     }
 
     @Override

@@ -51,6 +51,7 @@ final class Ticket {
     void publish() {
         if (outputs != null) {
             answer.complete(outputs);
+            outputs = null;
         } else if (!answer.isDone()) {
             answer.completeExceptionally(failure == null ? deadline().exceeded() : failure);
         }

@@ -153,8 +153,7 @@ public final class OcrPipeline {
         TextRecognition.Line line = recognition.prepare(upsideDown ? picture.turned(2) : picture, WIDTH_STEP);
         double filled = line.filled();
         return recognizer
-                .submit(line.inputs())
-                .thenApply(outputs -> recognition.read(outputs, filled))
+                .submit(line.inputs(), outputs -> recognition.read(outputs, filled))
                 .thenApply(reading -> new Attempt(crop, upsideDown, share, margin == 0 ? reading : reading.trimmed()));
     }
 

@@ -37,8 +37,9 @@ final class Orienter {
     private static Orienter of(Classifier classifier, Stage stage, IntUnaryOperator degrees) {
         return new Orienter(
                 false,
-                picture -> stage.submit(classifier.prepare(picture, stage))
-                        .thenApply(outputs -> degrees.applyAsInt(
+                picture -> stage.submit(
+                        classifier.prepare(picture, stage),
+                        outputs -> degrees.applyAsInt(
                                 classifier.read(outputs).ranking().classIds().get(0))));
     }
 
@@ -48,7 +49,7 @@ final class Orienter {
         CompletableFuture<Double> total = CompletableFuture.completedFuture(0.0);
         for (Picture window : windows) {
             total = total.thenCombine(
-                    stage.submit(old.prepare(window)), (sum, outputs) -> sum + LineOrientation.scores(outputs)[1]);
+                    stage.submit(old.prepare(window), LineOrientation::scores), (sum, scores) -> sum + scores[1]);
         }
         return total.thenApply(sum -> sum > needed ? 180 : 0);
     }

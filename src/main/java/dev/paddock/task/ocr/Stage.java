@@ -7,6 +7,7 @@ import dev.paddock.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** One model of a pipeline, for the length of one request. */
 public interface Stage extends Runner {
@@ -14,8 +15,11 @@ public interface Stage extends Runner {
 
     Model model();
 
-    /** Starts a run. Waits while the request has too many under way, which bounds what a long page holds. */
-    CompletableFuture<List<Tensor>> submit(Map<String, Tensor> inputs);
+    /**
+     * Starts a run, whose outputs go to {@code reader} and are not kept. Waits while the request has too many under way, which
+     * bounds what a long page holds.
+     */
+    <T> CompletableFuture<T> submit(Map<String, Tensor> inputs, Function<List<Tensor>, T> reader);
 
     /** Throws what the run failed with. */
     <T> T await(CompletableFuture<T> run);
