@@ -18,7 +18,7 @@ from worker import Load, Setting, Worker, WorkerError
 Inputs = dict[str, NDArray[Any]]
 PADDLE_SETTINGS = {"old executor": engines.OLD_EXECUTOR, "new executor": engines.NEW_EXECUTOR}
 LAST_RESORT: dict[str, Any] = {"disable_onednn": []}
-WARM_UP_MS, TURN_MS = 1000, 100
+WARM_UP_MS, TURN_MS = 3000, 100
 LINE_WIDTH, SHORT_SIDE = 320, 384
 # Seeded weights amplify rounding. The conformance checks hold the recorded sizes to their own tolerances.
 TOLERANCE = 0.02
