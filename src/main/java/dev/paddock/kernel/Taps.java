@@ -26,7 +26,7 @@ public final class Taps {
             case CUBIC -> 4;
         };
         positions = new int[Tensor.sizeOf(out, count)];
-        weights = new float[positions.length];
+        weights = new float[count == 1 ? 0 : positions.length];
         float ratio = op.alignCorners()
                 ? (out == 1 ? 0 : (in - 1f) / (out - 1))
                 : scale > 0 ? (float) (1.0 / scale) : (float) in / out;
@@ -53,7 +53,9 @@ public final class Taps {
 
     private void set(int index, int position, float weight, int in) {
         positions[index] = Math.max(0, Math.min(position, in - 1));
-        weights[index] = weight;
+        if (count > 1) {
+            weights[index] = weight;
+        }
     }
 
     private static double cubic(double distance) {
@@ -72,6 +74,6 @@ public final class Taps {
     }
 
     public float weight(int output, int tap) {
-        return weights[output * count + tap];
+        return count == 1 ? 1 : weights[output * count + tap];
     }
 }

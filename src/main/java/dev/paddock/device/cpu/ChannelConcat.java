@@ -11,6 +11,8 @@ record ChannelConcat(int images) implements LineHead {
     /** Each image that is streamed has buffers of its own. */
     private static final int MOST_IMAGES = 8;
 
+    private static final int LONGEST_ROW = 128 * 1024;
+
     /** So many channels repay a call for each pixel. */
     private static final int DEEP = 8 * LANES;
 
@@ -20,6 +22,12 @@ record ChannelConcat(int images) implements LineHead {
                 && node.inputs().stream()
                         .allMatch(image ->
                                 image.rank() == 4 && image.type().dim(3).isKnown() && image.dim(3) >= LANES);
+    }
+
+    /** A row is written in several passes, so it must stay in the cache. */
+    @Override
+    public boolean streams(int[] outShape) {
+        return (long) outShape[2] * outShape[3] <= LONGEST_ROW;
     }
 
     @Override

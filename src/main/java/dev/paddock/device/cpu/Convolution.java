@@ -16,6 +16,8 @@ import java.util.stream.IntStream;
  * of patches at a time. Groups narrower than a vector are joined, with zero weights between them.
  */
 final class Convolution implements LineHead {
+    private static final int NARROWEST_STREAMED = 10;
+
     private final Window window;
     private final int[] kernel;
     private final int groups;
@@ -77,6 +79,12 @@ final class Convolution implements LineHead {
     @Override
     public boolean streams() {
         return window.rank() == 2 && gemm.isCached();
+    }
+
+    /** A row of a few pixels would fill no tile. */
+    @Override
+    public boolean streams(int[] outShape) {
+        return outShape[2] >= NARROWEST_STREAMED;
     }
 
     @Override

@@ -89,12 +89,12 @@ final class Depthwise implements LineHead {
                 && (group == 1 || (group < LANES && LANES % group == 0 && channels >= LANES));
     }
 
-    /** An image too wide for a ring in the cache, such as a long line of text, is taken in strips. */
+    /** An image too wide for a ring in the cache, such as a long line of text, is taken in strips. Not so with shifts, as a NaN's reach would hang on the cuts. */
     @Override
     public void run(Call call, Tensor out, Epilogue epilogue) {
         Lines input = Lines.of(call.input(0));
         int[] shape = out.shape();
-        long wanted = window.span(0, height) * input.length / CACHED_RING + 1;
+        long wanted = reach > 0 ? 1 : window.span(0, height) * input.length / CACHED_RING + 1;
         int columns = (int) Math.max(2 * Stencil.PIXELS, (shape[2] / Stencil.PIXELS / wanted + 1) * Stencil.PIXELS);
         Lines[] strips = new Lines[Simd.ceilDiv(shape[2], columns)];
         for (int i = 0; i < strips.length; i++) {

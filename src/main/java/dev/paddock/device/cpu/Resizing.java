@@ -10,8 +10,16 @@ import java.util.List;
 
 /** A two-dimensional resize, nearest or linear. Each input row is stretched once, and then whole rows are blended. */
 record Resizing(NetworkOps.Resize op, float scaleDown, float scaleAcross) implements LineHead {
+    private static final int LONGEST_STREAMED = 1 << 19;
+
     Resizing(NetworkOps.Resize op) {
         this(op, 0, 0);
+    }
+
+    /** A request may choose the sizes, and a stream's tables and rows are not charged to the run. */
+    @Override
+    public boolean streams(int[] outShape) {
+        return Math.max(outShape[1], (long) outShape[2] * outShape[3]) <= LONGEST_STREAMED;
     }
 
     @Override

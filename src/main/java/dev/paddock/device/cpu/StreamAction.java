@@ -21,6 +21,9 @@ final class StreamAction implements Action {
     /** Each thread's share should be this many times the rows that it computes twice. */
     private static final int LEAST_SHARE = 8;
 
+    /** Threads share a stream by its rows, so each helper needs a few. */
+    private static final int FEWEST_ROWS = 4;
+
     /** A kernel that can be streamed, with the type of its own output, how many inputs it is passed, and its element-wise steps. */
     record Stage(
             LineHead head,
@@ -143,7 +146,7 @@ final class StreamAction implements Action {
 
     private static boolean pays(Lines lines, int spared, int threads) {
         return lines.needs.cached() <= Math.max(MOST_CACHED, spared / SMALLEST_SAVING)
-                && (long) lines.needs.overlap() * LEAST_SHARE * (threads - 1) <= lines.count();
+                && Math.max((long) lines.needs.overlap() * LEAST_SHARE, FEWEST_ROWS) * (threads - 1) <= lines.count();
     }
 
     private static boolean spreadsOver(Tensor operand, int[] shape) {

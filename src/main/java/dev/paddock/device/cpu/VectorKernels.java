@@ -43,6 +43,13 @@ final class VectorKernels {
         if (node.outputs().size() != 1 || node.output().dtype() != DType.FLOAT32) {
             return Optional.empty();
         }
+        if (node.op() instanceof ShapeOps.Concat concat && ChannelConcat.suits(concat, node)) {
+            // With everything stored, the plain kernel is as fast, and divides any shape between the threads.
+            int images = node.inputs().size();
+            TypeMemo type = new TypeMemo(concat, node.inputs(), Set.of());
+            StreamAction.Stage stage = new StreamAction.Stage(new ChannelConcat(images), type, images, null);
+            return Optional.of(new Prepared(Prepared.plain(concat).kernel(), Set.of(), stage));
+        }
         if (!(node.op() instanceof Fused fused)) {
             return Optional.ofNullable(choose(node.op(), node, node.inputs().size()))
                     .map(chosen -> join(node.op(), node, node.inputs().size(), chosen, null));
@@ -74,7 +81,7 @@ final class VectorKernels {
         }
         Head head = withoutWeights(op, node, inputs);
         if (head instanceof LineHead) {
-            // These have an empty output if they have an empty input.
+            // A resize has an empty output if it has an empty input.
             return new Chosen(head, false);
         }
         return head == null
@@ -130,8 +137,6 @@ final class VectorKernels {
                 && node.input(0).rank() == 4
                 && resize.interpolation() != NetworkOps.Interpolation.CUBIC) {
             return new Resizing(resize);
-        } else if (op instanceof ShapeOps.Concat concat && ChannelConcat.suits(concat, node)) {
-            return new ChannelConcat(inputs);
         } else if (op instanceof ReduceOps.Softmax softmax) {
             return RowKernels.softmax(softmax);
         } else if (op instanceof ReduceOps.Standardize standardize) {

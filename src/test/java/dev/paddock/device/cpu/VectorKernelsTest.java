@@ -256,15 +256,20 @@ class VectorKernelsTest {
                 .mul(1 / Math.sqrt(in));
     }
 
-    @Property(seed = "23", tries = 60)
-    void concatenationOfChannels(@ForAll long seed) {
+    @Property(seed = "23", tries = 20)
+    void concatenationsThatAConvolutionReads(@ForAll long seed) {
         Trial trial = new Trial(seed);
-        int height = trial.between(0, 5);
-        int width = trial.between(1, 9);
-        List<Value> parts = IntStream.range(0, trial.between(2, 4))
-                .mapToObj(i -> trial.input(2, height, width, trial.oneOf(3, 16, 17, 40, 130)))
+        int height = trial.oneOf(0, 1, 40, 40);
+        int width = trial.between(30, 40);
+        int[] widths = IntStream.range(0, trial.between(2, 4))
+                .map(i -> trial.oneOf(3, 16, 17, 40, 130, 130))
+                .toArray();
+        List<Value> parts = IntStream.of(widths)
+                .mapToObj(channels -> trial.input(2, height, width, 5)
+                        .apply(new NetworkOps.Conv(Window.plain(2), 1), trial.constant(channels, 5, 1, 1)))
                 .toList();
-        trial.check(trial.builder.concat(parts, 3));
+        Value weights = trial.constant(9, IntStream.of(widths).sum(), 1, 1);
+        trial.check(trial.builder.concat(parts, 3).apply(new NetworkOps.Conv(Window.plain(2), 1), weights));
     }
 
     @Property(seed = "12")
