@@ -166,9 +166,13 @@ record Batching(int counts, List<Seam> inputs, List<Seam> outputs, Optional<Stri
                 && Stream.concat(inputs.stream(), outputs.stream()).allMatch(BY_ITEM::equals);
     }
 
+    boolean runsByItem(List<Tensor> bound) {
+        return hasLargeItems(bound) && bound.get(0).dim(0) > 1;
+    }
+
     /** Gives what {@code graph} gives for the whole batch, but runs it on one item at a time if the items are large. */
     List<Tensor> runInCache(List<Tensor> bound, UnaryOperator<List<Tensor>> graph) {
-        if (!hasLargeItems(bound) || bound.get(0).dim(0) == 1) {
+        if (!runsByItem(bound)) {
             return graph.apply(bound);
         }
         int items = bound.get(0).dim(0);

@@ -41,7 +41,14 @@ final class ForwardRun implements PreparedRun {
 
     @Override
     public List<NamedTensor> run(Runnable checkpoint) {
-        return named(model.compute(bound, options, checkpoint)::get);
+        return runAlone(options, checkpoint);
+    }
+
+    /** {@code terms} are its own options, or those of the batch that it is in. */
+    private List<NamedTensor> runAlone(RunOptions terms, Runnable checkpoint) {
+        return options.lendsOutputs()
+                ? model.lend(bound, terms, checkpoint, results -> deliver(results::get))
+                : deliver(model.compute(bound, terms, checkpoint)::get);
     }
 
     @Override
@@ -65,9 +72,7 @@ final class ForwardRun implements PreparedRun {
         }
         if (model.device().equals("cpu") && model.batching().hasLargeItems(bound)) {
             // They would run one at a time even if joined, so copying them together and apart gains nothing.
-            return all.stream()
-                    .map(run -> run.named(model.compute(run.bound, options, checkpoint)::get))
-                    .toList();
+            return all.stream().map(run -> run.runAlone(options, checkpoint)).toList();
         }
         List<Tensor> joined = new ArrayList<>(bound.size());
         for (Seam seam : model.batching().inputs()) {
@@ -82,16 +87,16 @@ final class ForwardRun implements PreparedRun {
                 position -> model.batching().outputs().get(position).split(results.get(position), allCounts);
         return IntStream.range(0, all.size())
                 .mapToObj(i -> all.get(i)
-                        .named(position ->
+                        .deliver(position ->
                                 parts.computeIfAbsent(position, split).get(i)))
                 .toList();
     }
 
-    private List<NamedTensor> named(IntFunction<Tensor> result) {
+    private List<NamedTensor> deliver(IntFunction<Tensor> result) {
         List<NamedTensor> outputs = new ArrayList<>(wanted.size());
         for (Signature.Output output : wanted) {
             outputs.add(new NamedTensor(output.name(), result.apply(output.position())));
         }
-        return Collections.unmodifiableList(outputs);
+        return options.deliver(Collections.unmodifiableList(outputs));
     }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /** A model that a back end has compiled. It keeps its files open, since parameters are read from them on demand. */
 final class LoadedModel implements Model {
@@ -109,7 +110,7 @@ final class LoadedModel implements Model {
                 "Input", name, (long) tensor.size() * tensor.dtype().bytes()));
         if (gradients.serves(inputs, options)) {
             gradients.check(inputs, options);
-            return checkpoint -> gradients.run(inputs, options, begin(options, checkpoint));
+            return checkpoint -> options.deliver(gradients.run(inputs, options, begin(options, checkpoint)));
         }
         return new ForwardRun(this, signature.bind(inputs), signature.select(options.outputs()), options);
     }
@@ -126,6 +127,13 @@ final class LoadedModel implements Model {
         return device().equals("cpu") && options.profileReceiver() == null
                 ? batching.runInCache(bound, items -> executable.run(items, deadline))
                 : Profiler.run(executable, bound, deadline, options);
+    }
+
+    /** Likewise, but its outputs hold only until {@code reader} returns. */
+    <T> T lend(List<Tensor> bound, RunOptions options, Runnable checkpoint, Function<List<Tensor>, T> reader) {
+        return options.profileReceiver() != null || batching.runsByItem(bound)
+                ? reader.apply(compute(bound, options, checkpoint))
+                : replicas.on(options.device()).lend(bound, begin(options, checkpoint), reader);
     }
 
     private Deadline begin(RunOptions options, Runnable checkpoint) {

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a request: leases the version, has the transport decode, checks, queues and waits. */
@@ -201,7 +202,7 @@ public final class InferenceService {
         }
         memory.grow(bytes);
         ready.listener().answered(System.nanoTime() - start);
-        mirror.answered(served, askedVersion, request.inputs(), request.outputNames(), outputs);
+        mirror.answered(served, askedVersion, request.inputs(), request.outputNames(), () -> outputs);
         return new Answer<>(served.stored(), request, outputs);
     }
 
@@ -260,7 +261,7 @@ public final class InferenceService {
                 @Nullable String askedVersion,
                 Map<String, Tensor> inputs,
                 List<String> outputNames,
-                List<NamedTensor> outputs);
+                Supplier<List<NamedTensor>> outputs);
     }
 
     /** The outputs for a request, and the version that gave them. */

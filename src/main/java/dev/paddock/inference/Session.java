@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -140,34 +141,43 @@ public final class Session implements AutoCloseable {
 
         /** Waits while the window is full, so it must not be called from a future's callback, which a worker runs. */
         public CompletableFuture<List<NamedTensor>> submit(Map<String, Tensor> inputs, List<String> outputs) {
-            return submit(inputs, outputs, answer -> answer);
-        }
-
-        /**
-         * Keeps only what {@code reader} makes of the answer. A future that has waited is in the old generation, where even a
-         * dead one would hold its megabytes until the whole heap is marked.
-         */
-        <T> CompletableFuture<T> submit(
-                Map<String, Tensor> inputs, List<String> outputs, Function<List<NamedTensor>, T> reader) {
-            CompletableFuture<List<NamedTensor>> run = scheduler.submit(job(inputs, outputs));
+            CompletableFuture<List<NamedTensor>> run =
+                    scheduler.submit(job(inputs, RunOptions.defaults().withOutputs(outputs)));
             return run.thenApply(answer -> {
+                // A future that has waited is in the old generation, where even a dead one would hold its megabytes.
                 run.obtrudeValue(List.of());
-                return reader.apply(mirrored(inputs, outputs, answer));
+                return mirrored(inputs, outputs, answer);
             });
         }
 
+        /** Likewise, but the outputs are only lent to {@code reader}. If that throws, its batch mates go on. */
+        <T> CompletableFuture<T> submitLending(Map<String, Tensor> inputs, Function<List<NamedTensor>, T> reader) {
+            AtomicReference<CompletableFuture<T>> reading = new AtomicReference<>();
+            RunOptions options = RunOptions.defaults().withOutputsLentTo(lent -> {
+                mirror.answered(version(), askedVersion, inputs, List.of(), () -> copiesOf(lent));
+                reading.set(CompletableFuture.completedFuture(lent).thenApply(reader));
+            });
+            return scheduler.submit(job(inputs, options)).thenCompose(none -> reading.get());
+        }
+
+        private static List<NamedTensor> copiesOf(List<NamedTensor> outputs) {
+            return outputs.stream()
+                    .map(output ->
+                            new NamedTensor(output.name(), output.tensor().copy()))
+                    .toList();
+        }
+
         public List<NamedTensor> run(Map<String, Tensor> inputs) {
-            return mirrored(inputs, List.of(), scheduler.run(job(inputs, List.of())));
+            return mirrored(inputs, List.of(), scheduler.run(job(inputs, RunOptions.defaults())));
         }
 
         private List<NamedTensor> mirrored(Map<String, Tensor> inputs, List<String> names, List<NamedTensor> outputs) {
-            mirror.answered(version(), askedVersion, inputs, names, outputs);
+            mirror.answered(version(), askedVersion, inputs, names, () -> outputs);
             return outputs;
         }
 
-        private Job job(Map<String, Tensor> inputs, List<String> outputs) {
+        private Job job(Map<String, Tensor> inputs, RunOptions options) {
             long bytes = Reservation.bytesOf(inputs);
-            RunOptions options = RunOptions.defaults().withOutputs(outputs);
             window.enter(bytes, terms.deadline());
             ServedVersion.Lease shared;
             synchronized (Session.this) {

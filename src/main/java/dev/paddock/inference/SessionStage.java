@@ -52,9 +52,8 @@ final class SessionStage implements Stage {
 
     @Override
     public <T> CompletableFuture<T> submit(Map<String, Tensor> inputs, Function<List<Tensor>, T> reader) {
-        return target.submit(
+        return target.submitLending(
                 inputs,
-                List.of(),
                 outputs ->
                         reader.apply(outputs.stream().map(NamedTensor::tensor).toList()));
     }

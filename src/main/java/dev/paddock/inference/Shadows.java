@@ -13,6 +13,7 @@ import dev.paddock.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs copies of live requests on each model's shadow, and counts how many answers differ. No client waits for it. */
@@ -35,7 +36,7 @@ public final class Shadows implements InferenceService.Mirror {
             @Nullable String askedVersion,
             Map<String, Tensor> inputs,
             List<String> outputNames,
-            List<NamedTensor> outputs) {
+            Supplier<List<NamedTensor>> outputs) {
         ServedModel model =
                 askedVersion == null ? registry.find(live.stored().model()).orElse(null) : null;
         Routing.Shadow shadow = model == null ? null : model.routing().shadow();
@@ -45,7 +46,7 @@ public final class Shadows implements InferenceService.Mirror {
         if (model.shadowTally().picks(shadow.share())) {
             Tolerance tolerance = new Tolerance(shadow.rtol(), shadow.atol(), true);
             model.shadowVersion()
-                    .map(candidate -> new Copy(candidate, model.shadowTally(), tolerance, outputs))
+                    .map(candidate -> new Copy(candidate, model.shadowTally(), tolerance, outputs.get()))
                     .ifPresent(copy -> run(copy, inputs, outputNames));
         }
     }

@@ -1,6 +1,7 @@
 package dev.paddock.api;
 
 import static dev.paddock.api.OcrModels.define;
+import static dev.paddock.scheduler.FakeModel.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -213,6 +214,33 @@ class PipelineRoutesTest {
                 .expect(201);
         assertThat(texts(server.post("/api/pipelines/old/predict", PAGE)).get(0))
                 .startsWith("wxy");
+    }
+
+    @Test
+    void aRecognizersShadowIsComparedWithOutputsThatLaterLinesHaveNotOverwritten() {
+        OcrModels.upload(server, "shadowed", "recognizer").expect(201);
+        OcrModels.upload(server, "shadowed", "recognizer").expect(201);
+        define(server, "shadowed", LINES.replace(": \"recognizer\"", ": \"shadowed\""))
+                .expect(201);
+        server.send("PUT", "/api/models/shadowed/shadow", BodyPublishers.ofString("{\"version\": 1}"))
+                .join()
+                .expect(200);
+
+        await(() -> {
+            assertThat(texts(server.post("/api/pipelines/shadowed/predict", PAGE)))
+                    .containsExactly(TEXT);
+            return server.get("/api/models/shadowed")
+                            .json()
+                            .at("/shadow/compared")
+                            .intValue()
+                    >= 2 * TEXT.size();
+        });
+
+        assertThat(server.get("/api/models/shadowed")
+                        .json()
+                        .at("/shadow/differing_share")
+                        .doubleValue())
+                .isZero();
     }
 
     @Test

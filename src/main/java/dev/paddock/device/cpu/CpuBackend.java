@@ -3,6 +3,7 @@ package dev.paddock.device.cpu;
 import dev.paddock.device.Backend;
 import dev.paddock.device.Deadline;
 import dev.paddock.device.Executable;
+import dev.paddock.device.StepListener;
 import dev.paddock.graph.Graph;
 import dev.paddock.graph.Node;
 import dev.paddock.passes.Passes;
@@ -11,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs graphs on this machine's cores. */
@@ -44,9 +47,23 @@ public final class CpuBackend implements Backend {
     @Override
     public Executable compile(Graph graph) {
         Plan plan = plan(graph);
-        return (inputs, deadline, listener) -> listener == null
-                ? run(plan, inputs, deadline, null)
-                : Plan.timed(listener, timer -> run(plan, inputs, deadline, timer));
+        return new Executable() {
+            @Override
+            public List<Tensor> run(List<Tensor> inputs, Deadline deadline, @Nullable StepListener listener) {
+                return listener == null
+                        ? CpuBackend.this.run(plan, inputs, deadline, null)
+                        : Plan.timed(listener, timer -> CpuBackend.this.run(plan, inputs, deadline, timer));
+            }
+
+            @Override
+            public <T> T lend(List<Tensor> inputs, Deadline deadline, Function<List<Tensor>, T> reader) {
+                return inWorkspace(
+                        deadline,
+                        workspace -> reader.apply(Stream.of(plan.run(workspace, inputs.toArray(), null))
+                                .map(ControlActions::output)
+                                .toList()));
+            }
+        };
     }
 
     @Override
@@ -66,10 +83,7 @@ public final class CpuBackend implements Backend {
     }
 
     List<Tensor> run(Plan plan, List<Tensor> inputs, Deadline deadline, Plan.@Nullable Listener listener) {
-        Workspaces.Loan loan = workspaces.acquire(deadline);
-        Workspace workspace = loan.workspace;
-        boolean hadCompany = team.hasSeveralRuns();
-        try {
+        return inWorkspace(deadline, workspace -> {
             Object[] results = plan.run(workspace, inputs.toArray(), listener);
             List<Tensor> outputs = new ArrayList<>(results.length);
             for (Object result : results) {
@@ -80,6 +94,15 @@ public final class CpuBackend implements Backend {
                 workspace.release(result);
             }
             return outputs;
+        });
+    }
+
+    private <T> T inWorkspace(Deadline deadline, Function<Workspace, T> work) {
+        Workspaces.Loan loan = workspaces.acquire(deadline);
+        Workspace workspace = loan.workspace;
+        boolean hadCompany = team.hasSeveralRuns();
+        try {
+            return work.apply(workspace);
         } catch (OutOfMemoryError full) {
             workspace.end();
             workspace.dropFree();

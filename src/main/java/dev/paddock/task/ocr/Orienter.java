@@ -49,7 +49,8 @@ final class Orienter {
         CompletableFuture<Double> total = CompletableFuture.completedFuture(0.0);
         for (Picture window : windows) {
             total = total.thenCombine(
-                    stage.submit(old.prepare(window), LineOrientation::scores), (sum, scores) -> sum + scores[1]);
+                    stage.submit(old.prepare(window), outputs -> LineOrientation.scores(outputs)[1]),
+                    (sum, upsideDown) -> sum + upsideDown);
         }
         return total.thenApply(sum -> sum > needed ? 180 : 0);
     }

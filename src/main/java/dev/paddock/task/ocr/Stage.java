@@ -16,7 +16,7 @@ public interface Stage extends Runner {
     Model model();
 
     /**
-     * Starts a run, whose outputs go to {@code reader} and are not kept. Waits while the request has too many under way, which
+     * Starts a run, whose outputs are lent to {@code reader}: their arrays may be longer, and are reused afterwards. Waits while the request has too many under way, which
      * bounds what a long page holds.
      */
     <T> CompletableFuture<T> submit(Map<String, Tensor> inputs, Function<List<Tensor>, T> reader);
