@@ -75,10 +75,9 @@ final class TypeMemo {
                 return false;
             }
             for (int axis = 0; axis < rank; axis++) {
-                if (signature[at++]
-                        != (operand instanceof Pending image
-                                ? image.lines().shape[axis]
-                                : ((Tensor) operand).dim(axis))) {
+                int size =
+                        operand instanceof Tensor tensor ? tensor.dim(axis) : ((Pending) operand).lines().shape[axis];
+                if (signature[at++] != size) {
                     return false;
                 }
             }
