@@ -115,18 +115,20 @@ public final class KernelGenerator {
                 + "}},\n";
     }
 
-    // Band: a column of whole tiles of an even depth, for processors with 16 vector registers. Their tiles are so small
-    // that the addresses of a step cost as much as its products, so a band takes two steps with each address.
+    // Band: a column of whole tiles, as large as the registers allow. With 16 registers they are so small that the
+    // addresses of a step cost as much as its products, so those take two steps with each address, and an even depth.
     // Java has no prefetch. So one that reads AHEAD also loads an element of b in each pass, from `ahead` on and `pace`
     // apart, which draws the next weights into the cache while it computes. It returns their bits, to keep the loads.
 
     private static final String BAND = TILE.replace("void", "int").replace(")", ", int ahead, int pace)");
 
     private static String bands() {
-        return band(4, 3, 1, false)
-                + band(6, 2, 2, false)
-                + band(4, 3, 1, true)
-                + band(6, 2, 2, true)
+        return band(6, 4, 1, 3, false)
+                + band(6, 3, 1, 3, false)
+                + band(4, 3, 2, 1, false)
+                + band(6, 2, 2, 2, false)
+                + band(4, 3, 2, 1, true)
+                + band(6, 2, 2, 2, true)
                 + """
                 ;
                 final int rows;
@@ -137,7 +139,7 @@ public final class KernelGenerator {
     }
 
     /** The registers have room for the left operands of {@code together} rows. */
-    private static String band(int rows, int vectors, int together, boolean readsAhead) {
+    private static String band(int rows, int vectors, int steps, int together, boolean readsAhead) {
         IntFunction<String> column = v -> v == vectors - 1 ? "last" : v + " * LANES";
         IntFunction<String> step = u -> each(
                         vectors,
@@ -149,7 +151,7 @@ public final class KernelGenerator {
                                 + each(
                                         vectors,
                                         v -> "c%d_%d = x%d_%1$d.fma(b%3$d_%2$d, c%1$d_%2$d);\n".formatted(r, v, u))
-                                + ((r + 1) % together == 0 && (u == 0 || r + 1 < rows)
+                                + ((r + 1) % together == 0 && (u + 1 < steps || r + 1 < rows)
                                         ? fence("k", u * rows + r)
                                         : ""));
         return "B%dX%d%s(%1$d, %2$d) { @Override %s {\nint seen = 0;\n"
@@ -163,9 +165,9 @@ public final class KernelGenerator {
                         rows,
                         r -> "int a%d = aAt + %1$d * aStride;\n".formatted(r)
                                 + each(vectors, v -> "FloatVector c%d_%d = bias%2$d;\n".formatted(r, v)))
-                + "for (int k = 0; k < depth; k += 2) {\nint at = bAt + k * (%d * LANES);\n".formatted(vectors)
+                + "for (int k = 0; k < depth; k += %d) {\nint at = bAt + k * (%d * LANES);\n".formatted(steps, vectors)
                 + (readsAhead ? "seen |= Float.floatToRawIntBits(b[ahead]);\nahead += pace;\n" : "")
-                + each(2, step)
+                + each(steps, step)
                 + "}\n"
                 + each(
                         rows,

@@ -48,6 +48,7 @@ final class BatchedProduct implements Head {
         call.parallel(c.count() * blocks, cost, (from, to) -> {
             Scratch scratch = Scratch.get();
             float[] packed = ahead ? shared : scratch.floats(Scratch.Use.INPUT, size);
+            Packed rights = new Packed(packed, 0, ahead ? b.count() * size : size);
             int held = -1;
             for (int task = from; task < to; task++) {
                 int right = b.source(c, task / blocks);
@@ -56,7 +57,7 @@ final class BatchedProduct implements Head {
                 }
                 held = right;
                 int row = task % blocks * BLOCK_ROWS;
-                multiply(scratch, panels, a, packed, ahead ? right * size : 0, c, task / blocks, row, epilogue);
+                multiply(scratch, panels, a, rights, ahead ? right * size : 0, c, task / blocks, row, epilogue);
             }
         });
     }
@@ -78,7 +79,7 @@ final class BatchedProduct implements Head {
             Scratch scratch,
             Panels panels,
             Matrices a,
-            float[] packed,
+            Packed packed,
             int packedAt,
             Matrices c,
             int index,

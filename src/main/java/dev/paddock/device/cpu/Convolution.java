@@ -25,7 +25,7 @@ final class Convolution implements LineHead {
     private final boolean pointwise;
     private final Gemm gemm;
 
-    Convolution(NetworkOps.Conv op, Tensor filter, float[] bias) {
+    Convolution(NetworkOps.Conv op, Tensor filter, float[] bias, Slabs slabs) {
         window = op.window();
         kernel = Arrays.copyOfRange(filter.shape(), 2, filter.rank());
         int taps = Tensor.sizeOf(kernel);
@@ -47,7 +47,15 @@ final class Convolution implements LineHead {
                 Tensor.sizeOf(taps, joined, groupIn),
                 joined * groupOut,
                 pointwise ? 2 - joined * groupIn % 2 : joinedTaps * joined * groupIn);
-        float[] packed = new float[Tensor.sizeOf(groups, panels.size())];
+        Slabs.Weights weights =
+                slabs.pack(Tensor.sizeOf(groups, panels.size()), packed -> pack(filter, joined, panels, packed));
+        gemm = new Gemm(panels, groups, weights, bias);
+    }
+
+    private void pack(Tensor filter, int joined, Panels panels, Packed packed) {
+        int groupOut = panels.width / joined;
+        int groupIn = filter.dim(1);
+        int taps = filter.size(2, filter.rank());
         boolean inOrder = taps == 1 && joined == 1;
         // One group's weights, as [output channel, tap, input channel].
         float[] matrix = inOrder ? filter.floats() : new float[panels.depth * panels.width];
@@ -64,15 +72,8 @@ final class Convolution implements LineHead {
                         groupIn,
                         taps);
             }
-            panels.packAll(
-                    matrix,
-                    inOrder ? group * panels.width * panels.depth : 0,
-                    1,
-                    panels.depth,
-                    packed,
-                    group * panels.size());
+            panels.packAll(matrix, inOrder ? group * panels.width * panels.depth : 0, 1, panels.depth, packed, group);
         }
-        gemm = new Gemm(panels, groups, packed, bias);
     }
 
     /** A row of an image is too little work for weights that come from memory. */

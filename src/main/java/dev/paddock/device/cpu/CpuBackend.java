@@ -74,11 +74,14 @@ public final class CpuBackend implements Backend {
     }
 
     Plan plan(Graph graph) {
-        return new Planner(this).plan(optimize(graph, (pass, result) -> {}));
+        Slabs slabs = new Slabs();
+        Plan plan = new Planner(this, slabs).plan(optimize(graph, (pass, result) -> {}));
+        slabs.gather();
+        return plan;
     }
 
-    Prepared prepare(Node node) {
-        Optional<Prepared> fast = mode == Mode.FASTEST ? VectorKernels.prepare(node) : Optional.empty();
+    Prepared prepare(Node node, Slabs slabs) {
+        Optional<Prepared> fast = mode == Mode.FASTEST ? VectorKernels.prepare(node, slabs) : Optional.empty();
         return fast.orElseGet(() -> Prepared.plain(node.op()));
     }
 

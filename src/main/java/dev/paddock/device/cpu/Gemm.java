@@ -37,14 +37,14 @@ final class Gemm {
 
     final Panels panels;
     private final int groups;
-    private final float[] packed;
+    private final Slabs.Weights weights;
     private final float[] bias;
 
     /** Each of the {@code groups} has its own packed matrix, its own rows, and its own columns of the output. */
-    Gemm(Panels panels, int groups, float[] packed, float[] bias) {
+    Gemm(Panels panels, int groups, Slabs.Weights weights, float[] bias) {
         this.panels = panels;
         this.groups = groups;
-        this.packed = packed;
+        this.weights = weights;
         this.bias = bias;
     }
 
@@ -98,7 +98,7 @@ final class Gemm {
         int threads = host.threads();
         boolean split = groups == 1 && source == null && (!isCached() || blocks < 4);
         if (split && threads > 1) {
-            if (rows >= 2 * threads * TALL_BLOCK && packed.length <= MOST_REREAD) {
+            if (rows >= 2 * threads * TALL_BLOCK && weights.size() <= MOST_REREAD) {
                 blocks = Simd.ceilDiv(Math.max(blocks, 2 * threads), threads) * threads;
                 split = false;
             } else if (blocks * panels.count < threads) {
@@ -179,7 +179,7 @@ final class Gemm {
     }
 
     long weightCount() {
-        return packed.length;
+        return weights.size();
     }
 
     private void block(
@@ -236,7 +236,7 @@ final class Gemm {
                             leftAt,
                             leftStride,
                             rows,
-                            packed,
+                            weights.packed(),
                             group * panels.size(),
                             bias,
                             column,

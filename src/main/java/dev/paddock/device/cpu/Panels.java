@@ -83,9 +83,10 @@ final class Panels {
         }
     }
 
-    void packAll(float[] source, int at, int depthStride, int widthStride, float[] packed, int packedAt) {
+    /** Packs a matrix as the one with this number. */
+    void packAll(float[] source, int at, int depthStride, int widthStride, Packed packed, int matrix) {
         for (int panel = 0; panel < count; panel++) {
-            pack(panel, source, at, depthStride, widthStride, packed, packedAt);
+            pack(panel, source, at, depthStride, widthStride, packed.array(), packed.at() + matrix * size());
         }
     }
 
@@ -99,7 +100,7 @@ final class Panels {
             int aAt,
             int aStride,
             int rows,
-            float[] b,
+            Packed b,
             int bAt,
             float[] bias,
             int biasAt,
@@ -119,7 +120,7 @@ final class Panels {
             int aAt,
             int aStride,
             int rows,
-            float[] b,
+            Packed b,
             int bAt,
             float[] bias,
             int biasAt,

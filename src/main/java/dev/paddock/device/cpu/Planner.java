@@ -33,6 +33,7 @@ final class Planner {
     private static final long MOST_DISCARDED_BYTES = 320L << 20;
 
     private final CpuBackend backend;
+    private final Slabs slabs;
     /** Shared with nested graphs, so that a constant which several use is held once. */
     private final Map<Constant, Tensor> loaded = new HashMap<>();
 
@@ -41,8 +42,9 @@ final class Planner {
 
     private long discardedBytes;
 
-    Planner(CpuBackend backend) {
+    Planner(CpuBackend backend, Slabs slabs) {
         this.backend = backend;
+        this.slabs = slabs;
     }
 
     Plan plan(Graph graph) {
@@ -123,7 +125,7 @@ final class Planner {
         } else if (op instanceof ControlOps.Deferred deferred) {
             return new Choice(ControlActions.deferred(deferred.specializer(), backend::plan), node.inputs());
         }
-        Prepared prepared = backend.prepare(node);
+        Prepared prepared = backend.prepare(node, slabs);
         prepared.heldInputs().forEach(index -> discarded(node.input(index)));
         List<Value> passed = IntStream.range(0, node.inputs().size())
                 .filter(i -> !prepared.heldInputs().contains(i))

@@ -29,14 +29,16 @@ final class Tiling {
     static List<Tile> tiles() {
         return MANY_REGISTERS
                 ? List.of(
-                        Tile.T5X4, Tile.T4X4, Tile.T3X4, Tile.T1X4, Tile.T5X3, Tile.T1X3, Tile.T8X2, Tile.T5X2,
-                        Tile.T1X2, Tile.T8X1)
+                        Tile.T5X4, Tile.T4X4, Tile.T3X4, Tile.T1X4, Tile.T5X3, Tile.T3X3, Tile.T1X3, Tile.T8X2,
+                        Tile.T5X2, Tile.T1X2, Tile.T8X1)
                 : List.of(Tile.T3X3, Tile.T1X3, Tile.T5X2, Tile.T1X2, Tile.T8X1);
     }
 
     /** The bands that this machine uses. */
     static List<Band> bands() {
-        return MANY_REGISTERS ? List.of() : List.of(Band.values());
+        return MANY_REGISTERS
+                ? List.of(Band.B6X4, Band.B6X3)
+                : List.of(Band.B4X3, Band.B4X3_AHEAD, Band.B6X2, Band.B6X2_AHEAD);
     }
 
     static int usualHeight(int vectors, int depth) {
@@ -45,12 +47,20 @@ final class Tiling {
     }
 
     private static @Nullable Band band(int vectors, int depth, boolean readsAhead) {
-        if (MANY_REGISTERS || vectors < 2 || depth < 2 || depth % 2 != 0) {
+        if (MANY_REGISTERS) {
+            return vectors == 4 ? Band.B6X4 : vectors == 3 ? Band.B6X3 : null;
+        } else if (vectors < 2 || depth < 2 || depth % 2 != 0) {
             return null;
         } else if (vectors == 3) {
             return readsAhead ? Band.B4X3_AHEAD : Band.B4X3;
         }
         return readsAhead ? Band.B6X2_AHEAD : Band.B6X2;
+    }
+
+    /** A row or two over would make a flat tile, so they are shared out with the band's last. */
+    private static int tilesOf(Band band, int rows) {
+        int over = rows % band.rows;
+        return rows / band.rows - (band == Band.B6X4 && (over == 1 || over == 2) ? 1 : 0);
     }
 
     /** The next tile, when {@code rows} are left. The last few are shared out, since a flat tile is slow. */
@@ -59,25 +69,25 @@ final class Tiling {
             case 4 ->
                 switch (rows) {
                     case 1 -> Tile.T1X4;
-                    case 2, 3, 6 -> Tile.T3X4;
+                    case 2, 3 -> Tile.T3X4;
                     case 4, 7 -> Tile.T4X4;
                     default -> Tile.T5X4;
                 };
-            case 3 -> rows == 1 ? Tile.T1X3 : MANY_REGISTERS ? Tile.T5X3 : Tile.T3X3;
+            case 3 -> rows == 1 ? Tile.T1X3 : MANY_REGISTERS && rows > 3 ? Tile.T5X3 : Tile.T3X3;
             case 2 ->
                 rows == 1 ? Tile.T1X2 : MANY_REGISTERS && rows > 5 && rows != 9 && rows != 10 ? Tile.T8X2 : Tile.T5X2;
             default -> Tile.T8X1;
         };
     }
 
-    /** Computes c = bias + a · b for the panel at {@code bAt}. The one at {@code next} is likely to be wanted after it. */
+    /** Computes c = bias + a · b for the panel at {@code panelAt}. The one at {@code next} is likely to be wanted after it. */
     static void run(
             float[] a,
             int aAt,
             int aStride,
             int rows,
-            float[] b,
-            int bAt,
+            Packed packed,
+            int panelAt,
             int next,
             int depth,
             float[] bias,
@@ -88,15 +98,19 @@ final class Tiling {
             int columns) {
         int vectors = Simd.roundUp(columns) / LANES;
         int last = Math.max(0, columns - LANES);
-        int wanted = b.length > CACHED_WEIGHTS ? Math.min(depth * vectors * LANES, b.length - next) : 0;
+        float[] b = packed.array();
+        int bAt = packed.at() + panelAt;
+        // Processors with wide vectors fetch ahead well enough by themselves.
+        boolean fromMemory = !MANY_REGISTERS && packed.size() > CACHED_WEIGHTS;
+        int wanted = fromMemory ? Math.min(depth * vectors * LANES, packed.size() - next) : 0;
         int row = 0;
         while (row < rows) {
             int from = aAt + row * aStride;
             int to = cAt + row * cStride;
             boolean readsAhead = row == 0 && wanted > 0 && wanted >= depth / 2 * USUAL_PACE;
             Band band = band(vectors, depth, readsAhead);
-            if (band != null && rows - row >= band.rows) {
-                int tiles = (rows - row) / band.rows;
+            int tiles = band == null ? 0 : tilesOf(band, rows - row);
+            if (band != null && tiles > 0) {
                 int pace = 0;
                 if (readsAhead) {
                     tiles = Math.min(tiles, wanted / (depth / 2 * USUAL_PACE));
@@ -116,7 +130,7 @@ final class Tiling {
                         to,
                         cStride,
                         last,
-                        next,
+                        packed.at() + next,
                         pace);
                 row += tiles * band.rows;
             } else {

@@ -22,18 +22,25 @@ final class TransposedConvolution implements LineHead {
     private final int together;
 
     private final Panels panels;
-    private final float[] packed;
+    private final Slabs.Weights weights;
     /** The bias, once for each tap of a kernel row. */
     private final float[] bias;
 
-    TransposedConvolution(NetworkOps.ConvTranspose op, Tensor filter, float[] channelBias) {
+    TransposedConvolution(NetworkOps.ConvTranspose op, Tensor filter, float[] channelBias, Slabs slabs) {
         window = op.window();
         channels = filter.dim(1);
         height = filter.dim(2);
         taps = filter.dim(3);
         together = height * taps * channels <= LANES ? height : 1;
         panels = new Panels(filter.dim(0), together * taps * channels);
-        packed = new float[Tensor.sizeOf(height / together, panels.size())];
+        weights = slabs.pack(Tensor.sizeOf(height / together, panels.size()), packed -> pack(filter, packed));
+        bias = new float[panels.width + LANES];
+        for (int tap = 0; tap < together * taps; tap++) {
+            System.arraycopy(channelBias, 0, bias, tap * channels, channels);
+        }
+    }
+
+    private void pack(Tensor filter, Packed packed) {
         float[] matrix = new float[panels.depth * panels.width];
         for (int row = 0; row < height; row += together) {
             for (int k = 0; k < panels.depth; k++) {
@@ -48,11 +55,7 @@ final class TransposedConvolution implements LineHead {
                         channels,
                         together * taps);
             }
-            panels.packAll(matrix, 0, panels.width, 1, packed, row * panels.size());
-        }
-        bias = new float[panels.width + LANES];
-        for (int tap = 0; tap < together * taps; tap++) {
-            System.arraycopy(channelBias, 0, bias, tap * channels, channels);
+            panels.packAll(matrix, 0, panels.width, 1, packed, row);
         }
     }
 
@@ -72,7 +75,7 @@ final class TransposedConvolution implements LineHead {
         int length = across.out() * channels;
         Lines.Needs needs = new Lines.Needs(
                 Gemm.cost((long) input.count() * across.in(), panels.depth, panels.width) * height / together,
-                packed.length + (long) across.in() * panels.width,
+                weights.size() + (long) across.in() * panels.width,
                 input.isStored() ? 0 : 1);
         return input.then(outShape, needs, (scratch, line, target, at) -> {
             float[] sums = tiling && together == 1 ? Simd.NONE : scratch.floats(Scratch.Use.OUTPUT, length);
@@ -117,7 +120,7 @@ final class TransposedConvolution implements LineHead {
                     input.offset(source),
                     panels.depth,
                     pixels,
-                    packed,
+                    weights.packed(),
                     tap / together * panels.size(),
                     start,
                     0,

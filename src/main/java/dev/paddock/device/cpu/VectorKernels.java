@@ -39,7 +39,7 @@ final class VectorKernels {
                 || op instanceof ReduceOps.Standardize;
     }
 
-    static Optional<Prepared> prepare(Node node) {
+    static Optional<Prepared> prepare(Node node, Slabs slabs) {
         if (node.outputs().size() != 1 || node.output().dtype() != DType.FLOAT32) {
             return Optional.empty();
         }
@@ -51,7 +51,7 @@ final class VectorKernels {
             return Optional.of(new Prepared(Prepared.plain(concat).kernel(), Set.of(), stage));
         }
         if (!(node.op() instanceof Fused fused)) {
-            return Optional.ofNullable(choose(node.op(), node, node.inputs().size()))
+            return Optional.ofNullable(choose(node.op(), node, node.inputs().size(), slabs))
                     .map(chosen -> join(node.op(), node, node.inputs().size(), chosen, null));
         }
         Chain chain = new Chain(
@@ -61,7 +61,7 @@ final class VectorKernels {
             return Optional.of(new Prepared(
                     call -> runChain(call, chain, Simd.NONE, call.inputs(), inPlaceOutput(call)), Set.of()));
         }
-        Chosen chosen = choose(op, node, fused.headInputs());
+        Chosen chosen = choose(op, node, fused.headInputs(), slabs);
         return Optional.of(join(
                 op,
                 node,
@@ -70,11 +70,11 @@ final class VectorKernels {
                 chain));
     }
 
-    private static @Nullable Chosen choose(Op op, Node node, int inputs) {
+    private static @Nullable Chosen choose(Op op, Node node, int inputs, Slabs slabs) {
         if (op instanceof NetworkOps.Linear || op instanceof Transposing) {
             boolean constant = node.inputs().subList(1, inputs).stream().allMatch(Value::isConstant)
                     && !node.input(1).type().elementCount().is(0);
-            Head packed = constant ? withWeights(op, node, inputs) : null;
+            Head packed = constant ? withWeights(op, node, inputs, slabs) : null;
             if (packed != null) {
                 return new Chosen(packed, true);
             }
@@ -94,10 +94,10 @@ final class VectorKernels {
                         false);
     }
 
-    private static @Nullable Head withWeights(Op op, Node node, int inputs) {
+    private static @Nullable Head withWeights(Op op, Node node, int inputs, Slabs slabs) {
         Value weights = node.input(1);
         if (op instanceof NetworkOps.MatMul product) {
-            return weights.rank() == 2 ? Products.byConstant(product, node, inputs) : null;
+            return weights.rank() == 2 ? Products.byConstant(product, node, inputs, slabs) : null;
         }
         Type out = op.infer(node.inputs().subList(0, inputs).stream()
                         .map(Value::type)
@@ -109,7 +109,7 @@ final class VectorKernels {
         }
         if (op instanceof NetworkOps.ConvTranspose conv) {
             return conv.groups() == 1 && conv.window().rank() == 2
-                    ? new TransposedConvolution(conv, weights.constant(), bias)
+                    ? new TransposedConvolution(conv, weights.constant(), bias, slabs)
                     : null;
         }
         NetworkOps.Conv conv = (NetworkOps.Conv) op;
@@ -117,8 +117,8 @@ final class VectorKernels {
             return new Depthwise(conv, weights.constant(), bias);
         }
         return Winograd.suits(conv, weights.type(), out)
-                ? new Winograd(conv, weights.constant(), bias)
-                : new Convolution(conv, weights.constant(), bias);
+                ? new Winograd(conv, weights.constant(), bias, slabs)
+                : new Convolution(conv, weights.constant(), bias, slabs);
     }
 
     private static @Nullable Head withoutWeights(Op op, Node node, int inputs) {
@@ -127,8 +127,9 @@ final class VectorKernels {
         } else if (op instanceof Transposing orders && orders.op() instanceof NetworkOps.MatMul product) {
             return new BatchedProduct(product, orders);
         } else if (op instanceof NetworkOps.Conv conv && inputs == 2) {
-            return (call, out, epilogue) ->
-                    new Convolution(conv, call.input(1), new float[out.dim(-1) + Simd.LANES]).run(call, out, epilogue);
+            return (call, out, epilogue) -> new Convolution(
+                            conv, call.input(1), new float[out.dim(-1) + Simd.LANES], new Slabs())
+                    .run(call, out, epilogue);
         } else if (op instanceof NetworkOps.Pool pool && node.input(0).rank() == 4) {
             return Pools.pool(pool, pool.pooling());
         } else if (op instanceof NetworkOps.AdaptivePool pool && node.input(0).rank() == 4) {

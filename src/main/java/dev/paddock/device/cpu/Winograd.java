@@ -48,11 +48,11 @@ final class Winograd implements LineHead {
     private final int channels;
     private final int width;
     private final Panels panels;
-    private final float[] packed;
+    private final Slabs.Weights weights;
     private final float[] bias;
     private final float[] zeros;
 
-    Winograd(NetworkOps.Conv op, Tensor filter, float[] bias) {
+    Winograd(NetworkOps.Conv op, Tensor filter, float[] bias, Slabs slabs) {
         this.window = op.window();
         this.kernel = new int[] {filter.dim(2), filter.dim(3)};
         this.parts = Simd.ceilDiv(kernel[0], 3) * Simd.ceilDiv(kernel[1], 3);
@@ -61,7 +61,10 @@ final class Winograd implements LineHead {
         this.bias = bias;
         this.zeros = new float[bias.length];
         this.panels = parts == 1 ? new Panels(channels, width) : Panels.inSlices(parts, channels, width);
-        this.packed = new float[Tensor.sizeOf(POINTS, panels.size())];
+        this.weights = slabs.pack(Tensor.sizeOf(POINTS, panels.size()), packed -> pack(filter, packed));
+    }
+
+    private void pack(Tensor filter, Packed packed) {
         float[] taps = inParts(filter);
         float[] matrix = new float[width * panels.depth];
         double[] mix = new double[9];
@@ -76,7 +79,7 @@ final class Winograd implements LineHead {
                 }
                 matrix[i] = (float) sum;
             }
-            panels.packAll(matrix, 0, 1, panels.depth, packed, point * panels.size());
+            panels.packAll(matrix, 0, 1, panels.depth, packed, point);
         }
     }
 
@@ -129,7 +132,7 @@ final class Winograd implements LineHead {
     /** A row of tiles reads six neighbouring rows, once. */
     @Override
     public boolean streams() {
-        return packed.length <= CACHED_WEIGHTS
+        return weights.size() <= CACHED_WEIGHTS
                 && parts == 1
                 && window.dilations().equals(List.of(1, 1));
     }
@@ -181,7 +184,7 @@ final class Winograd implements LineHead {
     @Override
     public void run(Call call, Tensor out, Epilogue epilogue) {
         WinogradTiles tiles = tiles(Lines.of(call.input(0)), out.shape());
-        if (packed.length <= CACHED_WEIGHTS) {
+        if (weights.size() <= CACHED_WEIGHTS) {
             runByThread(call, new Stage(tiles, Math.max(1, cachedBlock() / tiles.interleaved)), out.floats(), epilogue);
         } else {
             int most = Math.max(1, Math.max(50, LARGE_BLOCK / floatsPerRow()) / tiles.interleaved);
@@ -259,7 +262,7 @@ final class Winograd implements LineHead {
                                 point * inputSize + k,
                                 channels,
                                 count * tiles.interleaved,
-                                packed,
+                                weights.packed(),
                                 point * panels.size(),
                                 point == BIAS_POINT ? bias : zeros,
                                 0,
