@@ -35,7 +35,7 @@ public final class CpuBackend implements Backend {
     /** {@code scratchBytes} bounds the memory that all runs together may take. */
     public CpuBackend(int threads, long scratchBytes, Mode mode) {
         this.team = new Team(threads);
-        this.workspaces = new Workspaces(team, threads, scratchBytes);
+        this.workspaces = new Workspaces(team, scratchBytes);
         this.mode = mode == Mode.FASTEST && !VectorSupport.AVAILABLE ? Mode.PLAIN : mode;
     }
 
@@ -58,6 +58,7 @@ public final class CpuBackend implements Backend {
             @Override
             public <T> T lend(List<Tensor> inputs, Deadline deadline, Function<List<Tensor>, T> reader) {
                 return inWorkspace(
+                        plan,
                         deadline,
                         workspace -> reader.apply(Stream.of(plan.run(workspace, inputs.toArray(), null))
                                 .map(ControlActions::output)
@@ -86,7 +87,7 @@ public final class CpuBackend implements Backend {
     }
 
     List<Tensor> run(Plan plan, List<Tensor> inputs, Deadline deadline, Plan.@Nullable Listener listener) {
-        return inWorkspace(deadline, workspace -> {
+        return inWorkspace(plan, deadline, workspace -> {
             Object[] results = plan.run(workspace, inputs.toArray(), listener);
             List<Tensor> outputs = new ArrayList<>(results.length);
             for (Object result : results) {
@@ -100,8 +101,8 @@ public final class CpuBackend implements Backend {
         });
     }
 
-    private <T> T inWorkspace(Deadline deadline, Function<Workspace, T> work) {
-        Workspaces.Loan loan = workspaces.acquire(deadline);
+    private <T> T inWorkspace(Plan plan, Deadline deadline, Function<Workspace, T> work) {
+        Workspaces.Loan loan = workspaces.acquire(plan.usualBytes, deadline);
         Workspace workspace = loan.workspace;
         boolean hadCompany = team.hasSeveralRuns();
         try {
@@ -112,6 +113,7 @@ public final class CpuBackend implements Backend {
             workspaces.dropIdle();
             throw Workspaces.exhausted(hadCompany || team.hasSeveralRuns(), full);
         } finally {
+            plan.usualBytes = workspace.usedBytes();
             workspaces.release(loan);
         }
     }

@@ -55,6 +55,9 @@ final class Plan {
     private final int[] unreadInputs;
     private final int[] outputs;
 
+    /** The memory that its last run used, which is the best guess for the next. */
+    volatile long usualBytes;
+
     /** {@code constants} has an entry for every slot, which is null unless the slot is a constant. */
     Plan(Object[] constants, List<Step> steps, int[] unreadInputs, int[] outputs) {
         this.constants = constants;

@@ -54,6 +54,7 @@ final class Workspace implements Host {
     private long began;
     private long bufferBytes;
     private long keptBytes;
+    private long usedBytes;
 
     Workspace(Workspaces owner, Team team) {
         this.owner = owner;
@@ -63,6 +64,7 @@ final class Workspace implements Host {
     void begin(Deadline limit) {
         deadline = limit;
         run++;
+        usedBytes = 0;
         began = System.nanoTime();
     }
 
@@ -77,9 +79,13 @@ final class Workspace implements Host {
                 buffer.free = true;
             }
         }
-        drop(buffer -> run - buffer.lastRun >= RUNS_KEPT && began - buffer.lastRunBegan >= NANOS_KEPT);
+        drop(buffer -> isStale(run - buffer.lastRun, began - buffer.lastRunBegan));
         owner.refund(keptBytes);
         keptBytes = 0;
+    }
+
+    static boolean isStale(long runsUnused, long nanosUnused) {
+        return runsUnused >= RUNS_KEPT && nanosUnused >= NANOS_KEPT;
     }
 
     void dropFree() {
@@ -100,6 +106,11 @@ final class Workspace implements Host {
     @Override
     public int threads() {
         return team.threads;
+    }
+
+    /** The arrays that the latest run has used. */
+    long usedBytes() {
+        return usedBytes;
     }
 
     long heldBytes() {
@@ -127,6 +138,7 @@ final class Workspace implements Host {
             buffers.put(buffer.array, buffer);
         }
         buffer.free = false;
+        usedBytes += buffer.lastRun == run ? 0 : buffer.bytes;
         buffer.lastRun = run;
         buffer.lastRunBegan = began;
         loose.add(buffer);

@@ -26,23 +26,29 @@ final class Workspaces {
         }
     }
 
-    private record Idle(SoftReference<Loan> loan, long bytes) {}
+    private record Idle(SoftReference<Loan> loan, long bytes, long sinceRun, long sinceNanos) {}
+
+    /** A run that is paused for another keeps its workspace, so more are in use than there are threads. */
+    private static final int IDLE_PER_THREAD = 3;
+
+    private static final long SLACK_BYTES = 4 << 20;
 
     private final Team team;
     private final int mostIdle;
     private final long mostBytes;
     private final AtomicLong held = new AtomicLong();
     private final Deque<Idle> idle = new ArrayDeque<>();
+    private long runs;
 
-    Workspaces(Team team, int mostIdle, long mostBytes) {
+    Workspaces(Team team, long mostBytes) {
         this.team = team;
-        this.mostIdle = mostIdle;
+        this.mostIdle = IDLE_PER_THREAD * team.threads;
         this.mostBytes = mostBytes;
     }
 
-    /** The calling thread must give it back. */
-    Loan acquire(Deadline deadline) {
-        Loan loan = takeIdle();
+    /** One that has about so many bytes, so that not all grow to the largest model's size. The calling thread must give it back. */
+    Loan acquire(long bytes, Deadline deadline) {
+        Loan loan = takeIdle(bytes);
         loan = loan == null ? new Loan(new Workspace(this, team)) : loan;
         loan.workspace.begin(deadline);
         loan.scratch.lend();
@@ -57,23 +63,22 @@ final class Workspaces {
         long scratchBytes = loan.scratch.bytes();
         refund(loan.scratchBytes - scratchBytes);
         loan.scratchBytes = scratchBytes;
+        long now = System.nanoTime();
         synchronized (idle) {
-            if (idle.size() < mostIdle) {
-                idle.push(new Idle(new SoftReference<>(loan), loan.workspace.heldBytes() + scratchBytes));
-                return;
+            idle.push(new Idle(new SoftReference<>(loan), loan.workspace.heldBytes() + scratchBytes, ++runs, now));
+            while (idle.size() > mostIdle
+                    || Workspace.isStale(
+                            runs - idle.getLast().sinceRun(),
+                            now - idle.getLast().sinceNanos())) {
+                refund(idle.removeLast().bytes());
             }
         }
-        drop(loan);
     }
 
-    private void drop(Loan loan) {
-        loan.workspace.dropFree();
-        refund(loan.scratchBytes);
-    }
-
-    private @Nullable Loan takeIdle() {
+    private @Nullable Loan takeIdle(long bytes) {
         synchronized (idle) {
-            for (Idle next = idle.poll(); next != null; next = idle.poll()) {
+            for (Idle next = bestFit(bytes); next != null; next = bestFit(bytes)) {
+                idle.remove(next);
                 Loan loan = next.loan().get();
                 if (loan != null) {
                     return loan;
@@ -84,10 +89,28 @@ final class Workspaces {
         }
     }
 
+    /** The latest that fits fairly, as it may still be in the cache; else the smallest that fits; else the largest. */
+    private @Nullable Idle bestFit(long bytes) {
+        Idle best = null;
+        for (Idle next : idle) {
+            if (next.bytes() >= bytes && next.bytes() <= 2 * bytes + SLACK_BYTES) {
+                return next;
+            } else if (best == null
+                    || (best.bytes() < bytes
+                            ? next.bytes() > best.bytes()
+                            : next.bytes() >= bytes && next.bytes() < best.bytes())) {
+                best = next;
+            }
+        }
+        return best;
+    }
+
     /** Frees what the idle workspaces hold. */
     void dropIdle() {
-        for (Loan loan = takeIdle(); loan != null; loan = takeIdle()) {
-            drop(loan);
+        synchronized (idle) {
+            while (!idle.isEmpty()) {
+                refund(idle.pop().bytes());
+            }
         }
     }
 

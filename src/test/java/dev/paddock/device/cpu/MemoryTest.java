@@ -92,6 +92,32 @@ class MemoryTest {
         tall.check(tall.input(2, 410, 3, 64).apply(conv, tall.constant(64, 1, 3, 3)));
     }
 
+    /** A nested run stands for one that the scheduler starts while another is paused. */
+    @Test
+    void modelsThatInterruptEachOtherEachKeepTheirBuffers() {
+        Executable small = Trial.ONE_THREAD.compile(
+                trial.builder.finish(List.of(trial.input(100).abs())));
+        Trial other = new Trial(4);
+        Value wide = other.input(1000).broadcast(1000, 1000);
+        Executable large = Trial.ONE_THREAD.compile(other.builder.finish(List.of(wide.slice(0, 0, 1, 1))));
+        Runnable runSmall = () -> small.run(List.of(trial.tensor(100)), Deadline.NONE);
+        Runnable runLarge = () -> large.run(List.of(other.tensor(1000)), Deadline.NONE);
+        Runnable turns = () -> {
+            small.run(List.of(trial.tensor(100)), Deadline.NONE, (origins, nanos) -> runLarge.run());
+            runLarge.run();
+            large.run(List.of(other.tensor(1000)), Deadline.NONE, (origins, nanos) -> runSmall.run());
+        };
+        Trial.ONE_THREAD.warmUp();
+        turns.run();
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        turns.run();
+        turns.run();
+
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(1000 * 1000 * Float.BYTES);
+    }
+
     @Test
     void aRunThatExhaustsTheHeapIsWorthRetryingOnlyIfItHadCompany() {
         Executable executable =
