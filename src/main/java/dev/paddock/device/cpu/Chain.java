@@ -82,6 +82,13 @@ final class Chain {
                 || (op instanceof ElementOps.Binary binary && BINARY.contains(binary.fn()));
     }
 
+    boolean isOneStepOnHead() {
+        return firstOperand == 1
+                && instructions.length == 1
+                && instructions[0].sources().length == 1
+                && instructions[0].sources()[0] == 0;
+    }
+
     int registerCount() {
         return readCounts.length;
     }

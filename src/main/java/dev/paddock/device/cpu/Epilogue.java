@@ -95,9 +95,15 @@ final class Epilogue {
             }
             return;
         }
+        int whole = count & -LANES;
+        if (whole == count && program.isOneStepOnHead()) {
+            // Pointing the registers would cost a lone activation more than its arithmetic on a short row.
+            Chain.Instruction only = program.instructions[0];
+            Simd.map(only.loop(), head, headAt, only.first(), only.second(), target, at, count);
+            return;
+        }
         Registers registers = scratch.registers;
         registers.reserve(id, program.registerCount());
-        int whole = count & -LANES;
         for (int done = 0; done < whole; done += BLOCK) {
             int length = Math.min(BLOCK, whole - done);
             locate(program, scratch, head, headAt + done, index + done, length);

@@ -1,20 +1,15 @@
 package dev.paddock.task.ocr;
 
+import static dev.paddock.task.ocr.CubicSampler.PLACES;
+import static dev.paddock.task.ocr.CubicSampler.PLACE_BITS;
+
 import dev.paddock.task.ocr.Rectangle.Corner;
 import dev.paddock.task.picture.Picture;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The smallest rectangle around a line, and how it is cut out and laid level: with OpenCV's cubic warp, which places
- * a sample to a 32nd of a pixel and repeats the page's edges.
- */
+/** The smallest rectangle around a line, and how it is cut out and laid level. */
 record Crop(Quad outline, Corner origin, Corner across, Corner down, int width, int height) {
-    private static final int PLACE_BITS = 5;
-    private static final int PLACES = 1 << PLACE_BITS;
-    private static final int WEIGHT_BITS = 11;
-    private static final int[] WEIGHTS = cubicWeights();
-
     /** Empty if the outline encloses no pixel. */
     static Optional<Crop> of(Quad outline) {
         return Rectangle.around(outline.corners())
@@ -84,6 +79,7 @@ record Crop(Quad outline, Corner origin, Corner across, Corner down, int width, 
 
     private Picture warp(Picture page, byte @Nullable [] paper) {
         Picture level = Picture.black(width, height);
+        CubicSampler sampler = new CubicSampler(page);
         double stepX = ((double) across.x() - origin.x()) * PLACES / width;
         double stepY = ((double) across.y() - origin.y()) * PLACES / width;
         for (int row = 0; row < height; row++) {
@@ -96,7 +92,7 @@ record Crop(Quad outline, Corner origin, Corner across, Corner down, int width, 
                 if (paper != null && (isBeyond(placeX, page.width()) || isBeyond(placeY, page.height()))) {
                     System.arraycopy(paper, 0, level.rgb(), to, paper.length);
                 } else {
-                    sample(page, placeX, placeY, level.rgb(), to);
+                    sampler.sample(placeX, placeY, level.rgb(), to);
                 }
             }
         }
@@ -105,60 +101,5 @@ record Crop(Quad outline, Corner origin, Corner across, Corner down, int width, 
 
     private static boolean isBeyond(int place, int size) {
         return place < 0 || place >> PLACE_BITS >= size;
-    }
-
-    private static void sample(Picture page, int placeX, int placeY, byte[] out, int to) {
-        byte[] in = page.rgb();
-        int x = placeX >> PLACE_BITS;
-        int y = placeY >> PLACE_BITS;
-        int lastX = page.width() - 1;
-        int x0 = 3 * clamp(x - 1, lastX);
-        int x1 = 3 * clamp(x, lastX);
-        int x2 = 3 * clamp(x + 1, lastX);
-        int x3 = 3 * clamp(x + 2, lastX);
-        int acrossAt = (placeX & (PLACES - 1)) * 4;
-        int downAt = (placeY & (PLACES - 1)) * 4;
-        long red = 0;
-        long green = 0;
-        long blue = 0;
-        for (int tap = 0; tap < 4; tap++) {
-            int weight = WEIGHTS[downAt + tap];
-            if (weight != 0) {
-                int row = clamp(y - 1 + tap, page.height() - 1) * page.width() * 3;
-                red += (long) weight * along(in, row, x0, x1, x2, x3, acrossAt);
-                green += (long) weight * along(in, row + 1, x0, x1, x2, x3, acrossAt);
-                blue += (long) weight * along(in, row + 2, x0, x1, x2, x3, acrossAt);
-            }
-        }
-        out[to] = level(red);
-        out[to + 1] = level(green);
-        out[to + 2] = level(blue);
-    }
-
-    private static int along(byte[] in, int row, int x0, int x1, int x2, int x3, int weights) {
-        return (in[row + x0] & 255) * WEIGHTS[weights]
-                + (in[row + x1] & 255) * WEIGHTS[weights + 1]
-                + (in[row + x2] & 255) * WEIGHTS[weights + 2]
-                + (in[row + x3] & 255) * WEIGHTS[weights + 3];
-    }
-
-    private static byte level(long sum) {
-        return (byte) clamp((int) ((sum + (1 << (2 * WEIGHT_BITS - 1))) >> (2 * WEIGHT_BITS)), 255);
-    }
-
-    private static int clamp(int value, int most) {
-        return Math.max(0, Math.min(value, most));
-    }
-
-    /** Keys's kernel with a = -0.75: four weights for each place between two pixels. */
-    private static int[] cubicWeights() {
-        int[] weights = new int[PLACES * 4];
-        for (int index = 0; index < weights.length; index++) {
-            int place = index / 4;
-            double far = Math.abs(index % 4 - 1 - (double) place / PLACES);
-            double weight = far <= 1 ? (1.25 * far - 2.25) * far * far + 1 : -0.75 * (far - 1) * (far - 2) * (far - 2);
-            weights[index] = (int) Math.round(weight * (1 << WEIGHT_BITS));
-        }
-        return weights;
     }
 }

@@ -34,12 +34,16 @@ final class Margins {
         byte[] colour = new byte[3];
         int lastRow = (line.height() - 1) * line.width();
         for (int channel = 0; channel < colour.length; channel++) {
-            int at = channel;
-            colour[channel] = (byte) IntStream.range(0, line.width())
-                    .flatMap(x -> IntStream.of(x, lastRow + x))
-                    .map(pixel -> line.rgb()[pixel * 3 + at] & 255)
-                    .sorted()
-                    .toArray()[line.width()];
+            int[] counts = new int[256];
+            for (int x = 0; x < line.width(); x++) {
+                counts[line.rgb()[x * 3 + channel] & 255]++;
+                counts[line.rgb()[(lastRow + x) * 3 + channel] & 255]++;
+            }
+            int level = 0;
+            for (int seen = counts[0]; seen <= line.width(); seen += counts[level]) {
+                level++;
+            }
+            colour[channel] = (byte) level;
         }
         return colour;
     }

@@ -80,21 +80,27 @@ public final class Resize {
         Arrays.fill(held, -1);
         int[] sums = new int[length];
         for (int y = 0; y < out.height(); y++) {
-            Arrays.fill(sums, 0);
-            for (int tap = y * down.count; tap < (y + 1) * down.count; tap++) {
+            int first = y * down.count;
+            for (int tap = first; tap < first + down.count; tap++) {
                 int row = down.sources[tap];
                 int slot = row % down.count;
                 if (held[slot] != row) {
                     held[slot] = row;
                     resizeRow(source.rgb(), row * source.width() * 3, across, acrossWeights, ring[slot]);
                 }
-                if (down.count == 2) {
-                    addCoarsely(ring[slot], weights[tap], sums);
-                } else {
-                    add(ring[slot], 4, weights[tap], sums);
-                }
             }
-            store(sums, down.count == 2 ? 2 : 2 * OPENCV_BITS - 4, out.rgb(), y * length);
+            if (down.count == 2) {
+                int[] above = ring[down.sources[first] % 2];
+                int[] below = ring[down.sources[first + 1] % 2];
+                blend(above, weights[first], below, weights[first + 1], sums);
+                narrow(sums, out.rgb(), y * length);
+                continue;
+            }
+            Arrays.fill(sums, 0);
+            for (int tap = first; tap < first + down.count; tap++) {
+                add(ring[down.sources[tap] % down.count], 4, weights[tap], sums);
+            }
+            store(sums, 2 * OPENCV_BITS - 4, out.rgb(), y * length);
         }
     }
 
@@ -172,10 +178,17 @@ public final class Resize {
         }
     }
 
-    /** Drops the bits that OpenCV's bilinear resize drops. */
-    private static void addCoarsely(int[] row, int weight, int[] sums) {
-        for (int i = 0; i < sums.length; i++) {
-            sums[i] += ((row[i] >> 4) * weight) >> 16;
+    /** Drops the bits that OpenCV's bilinear resize drops. No weight is negative, so no level needs clamping. */
+    private static void blend(int[] above, int aboveWeight, int[] below, int belowWeight, int[] levels) {
+        for (int i = 0; i < levels.length; i++) {
+            levels[i] = ((((above[i] >> 4) * aboveWeight) >> 16) + (((below[i] >> 4) * belowWeight) >> 16) + 2) >> 2;
+        }
+    }
+
+    /** A loop of its own, since JDK 17 vectorises none that mixes sizes. */
+    private static void narrow(int[] levels, byte[] out, int start) {
+        for (int i = 0; i < levels.length; i++) {
+            out[start + i] = (byte) levels[i];
         }
     }
 
