@@ -60,7 +60,8 @@ public final class RunOptions {
 
     /**
      * Lends the outputs to {@code reader}, and the run then returns none. That spares large ones a copy. The reader must
-     * neither change their arrays nor keep them, and those may be longer than the tensors.
+     * neither change their arrays nor keep them, and those may be longer than the tensors. It runs on the run's thread,
+     * and what it throws fails the run, or the whole batch if runs were merged.
      */
     public RunOptions withOutputsLentTo(Consumer<List<NamedTensor>> reader) {
         return new RunOptions(outputs, timeout, profileReceiver, device, Objects.requireNonNull(reader));

@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a request: leases the version, has the transport decode, checks, queues and waits. */
@@ -34,7 +34,7 @@ public final class InferenceService {
     private final Duration timeLimit;
     private final AtomicInteger decoding = new AtomicInteger();
     private final AtomicInteger sessions = new AtomicInteger();
-    private volatile Mirror mirror = (live, askedVersion, inputs, outputNames, outputs) -> {};
+    private volatile Mirror mirror = (live, askedVersion, inputs, outputNames) -> Optional.empty();
 
     public InferenceService(ModelRegistry registry, DeviceScheduler cpu, Duration timeLimit) {
         this(registry, new Scheduler(List.of(cpu), MemoryBudget.ofHeap()), timeLimit);
@@ -202,7 +202,8 @@ public final class InferenceService {
         }
         memory.grow(bytes);
         ready.listener().answered(System.nanoTime() - start);
-        mirror.answered(served, askedVersion, request.inputs(), request.outputNames(), () -> outputs);
+        mirror.pick(served, askedVersion, request.inputs(), request.outputNames())
+                .ifPresent(copy -> copy.accept(outputs));
         return new Answer<>(served.stored(), request, outputs);
     }
 
@@ -253,15 +254,15 @@ public final class InferenceService {
         R decode(List<TensorSpec> expected) throws IOException;
     }
 
-    /** Sees each answer before its client does, so it must be quick and must not throw. */
+    /** Sees answers before their clients do, so it must be quick and must not throw. */
     @FunctionalInterface
     public interface Mirror {
-        void answered(
+        /** What takes this run's answer, if it is wanted. Ask once for each run. */
+        Optional<Consumer<List<NamedTensor>>> pick(
                 ServedVersion live,
                 @Nullable String askedVersion,
                 Map<String, Tensor> inputs,
-                List<String> outputNames,
-                Supplier<List<NamedTensor>> outputs);
+                List<String> outputNames);
     }
 
     /** The outputs for a request, and the version that gave them. */

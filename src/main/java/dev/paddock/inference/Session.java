@@ -14,9 +14,11 @@ import dev.paddock.scheduler.Scheduler;
 import dev.paddock.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -141,30 +143,38 @@ public final class Session implements AutoCloseable {
 
         /** Waits while the window is full, so it must not be called from a future's callback, which a worker runs. */
         public CompletableFuture<List<NamedTensor>> submit(Map<String, Tensor> inputs, List<String> outputs) {
+            return submitOwning(inputs, outputs, answer -> mirrored(inputs, outputs, answer));
+        }
+
+        private <T> CompletableFuture<T> submitOwning(
+                Map<String, Tensor> inputs, List<String> outputs, Function<List<NamedTensor>, T> reader) {
             CompletableFuture<List<NamedTensor>> run =
                     scheduler.submit(job(inputs, RunOptions.defaults().withOutputs(outputs)));
             return run.thenApply(answer -> {
                 // A future that has waited is in the old generation, where even a dead one would hold its megabytes.
                 run.obtrudeValue(List.of());
-                return mirrored(inputs, outputs, answer);
+                return reader.apply(answer);
             });
         }
 
-        /** Likewise, but the outputs are only lent to {@code reader}. If that throws, its batch mates go on. */
+        /**
+         * As {@link #submit}, but the outputs may be only lent to {@code reader}. If that throws, its batch mates go on.
+         * It is called again if its batch is retried.
+         */
         <T> CompletableFuture<T> submitLending(Map<String, Tensor> inputs, Function<List<NamedTensor>, T> reader) {
+            Optional<Consumer<List<NamedTensor>>> shadow = mirror.pick(version(), askedVersion, inputs, List.of());
+            if (shadow.isPresent()) {
+                // A shadow keeps the answer until its own comes.
+                return submitOwning(inputs, List.of(), answer -> {
+                    shadow.get().accept(answer);
+                    return reader.apply(answer);
+                });
+            }
             AtomicReference<CompletableFuture<T>> reading = new AtomicReference<>();
-            RunOptions options = RunOptions.defaults().withOutputsLentTo(lent -> {
-                mirror.answered(version(), askedVersion, inputs, List.of(), () -> copiesOf(lent));
-                reading.set(CompletableFuture.completedFuture(lent).thenApply(reader));
-            });
+            RunOptions options = RunOptions.defaults()
+                    .withOutputsLentTo(lent ->
+                            reading.set(CompletableFuture.completedFuture(lent).thenApply(reader)));
             return scheduler.submit(job(inputs, options)).thenCompose(none -> reading.get());
-        }
-
-        private static List<NamedTensor> copiesOf(List<NamedTensor> outputs) {
-            return outputs.stream()
-                    .map(output ->
-                            new NamedTensor(output.name(), output.tensor().copy()))
-                    .toList();
         }
 
         public List<NamedTensor> run(Map<String, Tensor> inputs) {
@@ -172,7 +182,7 @@ public final class Session implements AutoCloseable {
         }
 
         private List<NamedTensor> mirrored(Map<String, Tensor> inputs, List<String> names, List<NamedTensor> outputs) {
-            mirror.answered(version(), askedVersion, inputs, names, () -> outputs);
+            mirror.pick(version(), askedVersion, inputs, names).ifPresent(copy -> copy.accept(outputs));
             return outputs;
         }
 

@@ -12,8 +12,9 @@ import dev.paddock.scheduler.Reservation;
 import dev.paddock.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs copies of live requests on each model's shadow, and counts how many answers differ. No client waits for it. */
@@ -31,24 +32,21 @@ public final class Shadows implements InferenceService.Mirror {
     }
 
     @Override
-    public void answered(
-            ServedVersion live,
-            @Nullable String askedVersion,
-            Map<String, Tensor> inputs,
-            List<String> outputNames,
-            Supplier<List<NamedTensor>> outputs) {
+    public Optional<Consumer<List<NamedTensor>>> pick(
+            ServedVersion live, @Nullable String askedVersion, Map<String, Tensor> inputs, List<String> outputNames) {
         ServedModel model =
                 askedVersion == null ? registry.find(live.stored().model()).orElse(null) : null;
         Routing.Shadow shadow = model == null ? null : model.routing().shadow();
         if (model == null || shadow == null || !model.isReferenceForShadow(live)) {
-            return;
+            return Optional.empty();
         }
-        if (model.shadowTally().picks(shadow.share())) {
-            Tolerance tolerance = new Tolerance(shadow.rtol(), shadow.atol(), true);
-            model.shadowVersion()
-                    .map(candidate -> new Copy(candidate, model.shadowTally(), tolerance, outputs.get()))
-                    .ifPresent(copy -> run(copy, inputs, outputNames));
+        ShadowTally tally = model.shadowTally();
+        if (!tally.picks(shadow.share())) {
+            return Optional.empty();
         }
+        Tolerance tolerance = new Tolerance(shadow.rtol(), shadow.atol(), true);
+        return model.shadowVersion()
+                .map(candidate -> outputs -> run(new Copy(candidate, tally, tolerance, outputs), inputs, outputNames));
     }
 
     private void run(Copy copy, Map<String, Tensor> inputs, List<String> outputNames) {

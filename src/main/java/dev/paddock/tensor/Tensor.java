@@ -134,7 +134,7 @@ public final class Tensor {
         return new Tensor(dtype, shape, size, copied);
     }
 
-    /** The backing array. A model's outputs fill theirs; a {@linkplain #wrap wrapped} one may be longer. */
+    /** The backing array. The outputs that a run returns fill theirs; a lent or {@linkplain #wrap wrapped} one may be longer. */
     public Object array() {
         return array;
     }
