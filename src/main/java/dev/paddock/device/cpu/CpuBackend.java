@@ -106,14 +106,15 @@ public final class CpuBackend implements Backend {
         Workspace workspace = loan.workspace;
         boolean hadCompany = team.hasSeveralRuns();
         try {
-            return work.apply(workspace);
+            T result = work.apply(workspace);
+            plan.usualBytes = workspace.usedBytes();
+            return result;
         } catch (OutOfMemoryError full) {
             workspace.end();
             workspace.dropFree();
             workspaces.dropIdle();
             throw Workspaces.exhausted(hadCompany || team.hasSeveralRuns(), full);
         } finally {
-            plan.usualBytes = workspace.usedBytes();
             workspaces.release(loan);
         }
     }

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  * does not takes two lines, which slows a matrix product by up to a seventh.
  *
  * <p>Java cannot ask for alignment. But G1 starts an array of over half a region at a region's start, and keeps it there.
- * Smaller models, and other collectors, only lose the speed.
+ * Smaller models, and other collectors, only lose the speed. The price is the unused rest of each slab's last region.
  */
 final class Slabs {
     private static final int CACHE_LINE = 16;
@@ -18,8 +18,8 @@ final class Slabs {
     /** What an array's header of 16 bytes leaves of its first line. */
     private static final int LEAD = CACHE_LINE - 4;
 
-    /** Several regions, as the rest of the last one is wasted. */
-    private static final int SLAB = 4 << 20;
+    /** With its header and lead, a full slab is 16 MiB. One float more would take another region, and waste it. */
+    private static final int SLAB = (4 << 20) - CACHE_LINE;
 
     /** Packed weights, which move once. Another plan may share them, and be running. */
     static final class Weights {
@@ -49,11 +49,11 @@ final class Slabs {
     Weights pack(int size, Consumer<Packed> packer) {
         Weights weights = new Weights(size, packer);
         if (size < SLAB) {
+            if (waitingFloats + inWholeLines(size) > SLAB) {
+                gather();
+            }
             waiting.add(weights);
             waitingFloats += inWholeLines(size);
-        }
-        if (waitingFloats >= SLAB) {
-            gather();
         }
         return weights;
     }
