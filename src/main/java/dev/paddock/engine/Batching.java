@@ -1,5 +1,7 @@
 package dev.paddock.engine;
 
+import dev.paddock.device.Deadline;
+import dev.paddock.device.Executable;
 import dev.paddock.device.Heap;
 import dev.paddock.graph.Dim;
 import dev.paddock.graph.Type;
@@ -13,7 +15,6 @@ import dev.paddock.tensor.TensorBytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -171,36 +172,39 @@ record Batching(int counts, List<Seam> inputs, List<Seam> outputs, Optional<Stri
     }
 
     /** Gives what {@code graph} gives for the whole batch, but runs it on one item at a time if the items are large. */
-    List<Tensor> runInCache(List<Tensor> bound, UnaryOperator<List<Tensor>> graph) {
+    List<Tensor> runInCache(List<Tensor> bound, Executable graph, Deadline deadline) {
         if (!runsByItem(bound)) {
-            return graph.apply(bound);
+            return graph.run(bound, deadline);
         }
         int items = bound.get(0).dim(0);
+        List<Tensor> own = bound.stream().map(input -> resized(input, 1)).toList();
         List<Tensor> results = new ArrayList<>();
-        for (int item = 0; item < items; item++) {
-            List<Tensor> own = new ArrayList<>();
-            for (Tensor input : bound) {
-                own.add(resized(input, 1));
-                System.arraycopy(
-                        input.array(),
-                        item * (input.size() / items),
-                        own.get(own.size() - 1).array(),
-                        0,
-                        input.size() / items);
+        for (int next = 0; next < items; next++) {
+            int item = next;
+            for (int i = 0; i < own.size(); i++) {
+                Tensor slice = own.get(i);
+                System.arraycopy(bound.get(i).array(), item * slice.size(), slice.array(), 0, slice.size());
             }
-            List<Tensor> parts = graph.apply(own);
-            if (parts.stream().mapToLong(TensorBytes::length).sum() * items > Heap.roomForRuns() / 8) {
-                return graph.apply(bound); // Only a run can charge so much to the budget.
-            }
-            for (int i = 0; i < parts.size(); i++) {
-                Tensor part = parts.get(i);
-                if (item == 0) {
-                    results.add(resized(part, Math.multiplyExact(part.dim(0), items)));
-                }
-                System.arraycopy(part.array(), 0, results.get(i).array(), item * part.size(), part.size());
+            if (!graph.lend(own, deadline, parts -> collect(parts, item, items, results))) {
+                return graph.run(bound, deadline); // Only a run can charge so much to the budget.
             }
         }
         return results;
+    }
+
+    /** Copies one item's outputs into the batch's, unless those would be too large to hold outside a run. */
+    private static boolean collect(List<Tensor> parts, int item, int items, List<Tensor> results) {
+        if (parts.stream().mapToLong(TensorBytes::length).sum() * items > Heap.roomForRuns() / 8) {
+            return false;
+        }
+        for (int i = 0; i < parts.size(); i++) {
+            Tensor part = parts.get(i);
+            if (item == 0) {
+                results.add(resized(part, Math.multiplyExact(part.dim(0), items)));
+            }
+            System.arraycopy(part.array(), 0, results.get(i).array(), item * part.size(), part.size());
+        }
+        return true;
     }
 
     private static Tensor resized(Tensor model, int rows) {

@@ -125,7 +125,7 @@ final class LoadedModel implements Model {
         Deadline deadline = begin(options, checkpoint);
         Executable executable = replicas.on(options.device());
         return device().equals("cpu") && options.profileReceiver() == null
-                ? batching.runInCache(bound, items -> executable.run(items, deadline))
+                ? batching.runInCache(bound, executable, deadline)
                 : Profiler.run(executable, bound, deadline, options);
     }
 
