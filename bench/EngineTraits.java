@@ -71,15 +71,18 @@ final class EngineTraits {
         shape[0] = BATCH;
         Map<String, Tensor> several = inputs(model, shape);
         seconds(model, several);
-        // The two take turns, so that a busy machine slows both.
+        // The two take turns of as many items, so that a busy machine slows both alike.
         List<Double> alone = new ArrayList<>();
         List<Double> batched = new ArrayList<>();
         for (double spent = 0;
-                spent < SECONDS || batched.size() < 5;
+                spent < SECONDS || batched.size() < 15;
                 spent += batched.get(batched.size() - 1) * BATCH) {
             batched.add(seconds(model, several) / BATCH);
             seconds(model, one);
-            IntStream.range(0, 3).forEach(i -> alone.add(seconds(model, one)));
+            alone.add(IntStream.range(0, BATCH)
+                            .mapToDouble(i -> seconds(model, one))
+                            .sum()
+                    / BATCH);
         }
         long before = THREADS.getCurrentThreadAllocatedBytes();
         long outputs = model.run(one).stream()
